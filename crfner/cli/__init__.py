@@ -1,0 +1,60 @@
+"""The `crfner` command: one module a subcommand, each only handling arguments.
+
+Subcommands import the library inside their functions, so that `--help` is instant.
+"""
+
+import logging
+from importlib import import_module
+from typing import Any
+
+import click
+
+from crfner.errors import CrfnerError
+
+COMMANDS = [
+    "train",
+    "tag",
+    "evaluate",
+    "score",
+    "compare",
+    "crossval",
+    "curve",
+    "split",
+    "check",
+    "convert",
+    "segment",
+    "explain",
+    "normalize",
+    "serve",
+    "data",
+]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return getattr(import_module(f"crfner.cli.{name}"), name) if name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `crfner tag | head` expects
+        except (CrfnerError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+class _StderrHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="crfner")
+def main() -> None:
+    """Find medical entities in Chinese clinical text."""
+    log = logging.getLogger("crfner")
+    log.handlers = [_StderrHandler()]
+    log.setLevel(logging.INFO)

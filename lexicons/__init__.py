@@ -1,0 +1,1 @@
+"""Term lists and rules that ship with crfner, installed as `crfner.lexicons`."""
