@@ -1,0 +1,45 @@
+"""Pair each gold document with the predicted document that has the same text."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from os.path import commonprefix
+
+from crfner.document import Document
+from crfner.errors import CrfnerError
+
+REMEDY = "Predict on exactly the gold texts, with nothing cut, split, changed or left out."
+
+
+def align(
+    gold: Sequence[Document], predicted: Sequence[Document], name: str = "the predictions"
+) -> list[Document]:
+    """The predicted documents in gold order. Ids are ignored, because many formats do not keep them."""
+    if not gold:
+        raise CrfnerError("The gold data has no documents, so there is nothing to score.")
+    if len(gold) != len(predicted):
+        raise CrfnerError(
+            f"The texts do not line up: the gold data has {len(gold):,} documents "
+            f"and there are {len(predicted):,} in {name}. {REMEDY}"
+        )
+    waiting: dict[str, deque[Document]] = defaultdict(deque)
+    for document in predicted:
+        waiting[document.text].append(document)
+    aligned = []
+    for number, (document, opposite) in enumerate(zip(gold, predicted, strict=True), 1):
+        if not waiting[document.text]:
+            raise CrfnerError(
+                f"The texts do not line up: gold document {number} has no counterpart in {name}. "
+                f"{_difference(document.text, opposite.text)}{REMEDY}"
+            )
+        aligned.append(waiting[document.text].popleft())
+    return aligned
+
+
+def _difference(gold: str, predicted: str) -> str:
+    if gold == predicted:
+        return "Its text occurs more often in the gold data. "
+    cause = "only in white space, first" if "".join(gold.split()) == "".join(predicted.split()) else "first"
+    return (
+        f"The document in its place has {len(predicted):,} characters against {len(gold):,}, "
+        f"and differs {cause} at offset {len(commonprefix([gold, predicted])):,}. "
+    )

@@ -1,0 +1,76 @@
+"""Pair the gold and predicted entities of one document, each at most once."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
+
+from crfner.document import Entity
+
+CORRECT = "correct"
+ERROR_KINDS = ("wrong_type", "wrong_boundary", "missed", "spurious")
+
+Spans = dict[tuple[int, int, str], Entity]
+
+
+class Outcome(NamedTuple):
+    """What became of a gold entity, a predicted entity, or a pair of them."""
+
+    kind: str
+    gold: Entity | None
+    predicted: Entity | None
+
+
+def distinct(entities: Iterable[Entity]) -> Spans:
+    """Entities by start, end and type. One that is listed twice counts once."""
+    return {entity[:3]: entity for entity in entities}
+
+
+def outcomes(gold: Spans, predicted: Spans) -> list[Outcome]:
+    """The closest kinds of pair are taken first; what stays unpaired is missed or spurious."""
+    found = [Outcome(CORRECT, entity, predicted[span]) for span, entity in gold.items() if span in predicted]
+    gold, predicted = _without(gold, predicted), _without(predicted, gold)
+    for kind, group in _PASSES:
+        for wanted, given in _overlapping_pairs(gold, predicted, group):
+            found.append(Outcome(kind, gold.pop(wanted[:3]), predicted.pop(given[:3])))
+    found += [Outcome("missed", entity, None) for entity in gold.values()]
+    found += [Outcome("spurious", None, entity) for entity in predicted.values()]
+    return found
+
+
+def near_misses(gold: Spans, predicted: Spans) -> int:
+    """How many more entities are right if any overlap with the same type is enough."""
+    return len(
+        _overlapping_pairs(_without(gold, predicted), _without(predicted, gold), lambda entity: entity.type)
+    )
+
+
+_PASSES: list[tuple[str, Callable[[Entity], Hashable]]] = [
+    ("wrong_type", lambda entity: (entity.start, entity.end)),
+    ("wrong_boundary", lambda entity: entity.type),
+    ("wrong_boundary", lambda entity: None),
+]
+
+
+def _without(spans: Spans, others: Spans) -> Spans:
+    return {span: entity for span, entity in spans.items() if span not in others}
+
+
+def _overlapping_pairs(
+    gold: Spans, predicted: Spans, group: Callable[[Entity], Hashable]
+) -> list[tuple[Entity, Entity]]:
+    """Sweep from the left; an entity takes the open entity of its group on the other side that ends first."""
+    sides = (gold, predicted)
+    unpaired: dict[tuple[int, Hashable], list] = defaultdict(list)
+    pairs = []
+    for span, side in sorted((span, side) for side in (0, 1) for span in sides[side]):
+        entity = sides[side][span]
+        others = unpaired[1 - side, group(entity)]
+        while others and others[0][0] <= entity.start:
+            heapq.heappop(others)
+        if others:
+            other = sides[1 - side][heapq.heappop(others)[1]]
+            pairs.append((other, entity) if side else (entity, other))
+        else:
+            heapq.heappush(unpaired[side, group(entity)], (entity.end, span))
+    return pairs

@@ -1,0 +1,154 @@
+"""The scores of one system."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from crfner.document import Document
+from crfner.errors import CrfnerError
+from crfner.evaluation import resampling
+from crfner.evaluation.alignment import align
+from crfner.evaluation.counts import Counts, percent
+from crfner.evaluation.matching import CORRECT, ERROR_KINDS, Outcome, distinct, near_misses, outcomes
+from crfner.evaluation.resampling import Interval
+
+CALIBRATION_BINS = 10
+SCORE_RESAMPLES = 2_000
+
+
+class Macro(NamedTuple):
+    """Plain means over the types."""
+
+    precision: float
+    recall: float
+    f1: float
+
+
+class Recall(NamedTuple):
+    recall: float
+    correct: int
+    gold: int
+
+
+class Intervals(NamedTuple):
+    """95% bootstrap intervals of F1."""
+
+    by_type: dict[str, Interval | None]
+    micro: Interval | None
+    macro: Interval | None
+
+
+def score(
+    gold: Iterable[Document],
+    predicted: Iterable[Document],
+    *,
+    seen: Callable[[str], bool] | None = None,
+    seed: int = 0,
+) -> "Report":
+    """Score predictions strictly: start, end and type must all be right.
+
+    `seen` tells whether a mention was in the training data; `seed` fixes the bootstrap.
+
+    >>> from crfner import Entity
+    >>> pain, cough = Entity(0, 2, "症状", "胸痛"), Entity(3, 5, "症状", "咳嗽")
+    >>> report = score([Document("1", "胸痛、咳嗽", [pain, cough])], [Document("1", "胸痛、咳嗽", [pain])])
+    >>> report.precision, report.recall, report.errors["missed"]
+    (100.0, 50.0, 1)
+    """
+    gold = list(gold)
+    return Report(gold, align(gold, list(predicted)), seen, seed)
+
+
+class Report:
+    """Strict micro `precision`, `recall` and `f1` in percent. The rest is worked out when asked for."""
+
+    def __init__(
+        self, gold: list[Document], predicted: list[Document], seen: Callable[[str], bool] | None, seed: int
+    ) -> None:
+        self.documents, self._seen, self._seed = gold, seen, seed
+        self._gold = [distinct(document.entities) for document in gold]
+        self._predicted = [distinct(document.entities) for document in predicted]
+        if not any(self._gold):
+            raise CrfnerError("The gold data has no entities. Give the annotated file as GOLD.")
+        self.types = sorted({span[2] for spans in self._gold + self._predicted for span in spans})
+        self._tally = resampling.tally(self._gold, self._predicted, self.types)
+        totals = self._tally.sum(0).astype(int).tolist()
+        self.by_type = {name: Counts(*row) for name, row in zip(self.types, totals, strict=True)}
+        self.micro = Counts.total(self.by_type.values())
+        self.precision, self.recall, self.f1 = self.micro.precision, self.micro.recall, self.micro.f1
+
+    @property
+    def macro(self) -> Macro:
+        return Macro(
+            *(fmean(getattr(c, measure) for c in self.by_type.values()) for measure in Macro._fields)
+        )
+
+    @cached_property
+    def intervals(self) -> Intervals:
+        samples = resampling.f1_scores(resampling.bootstrap(self._tally, SCORE_RESAMPLES, self._seed))
+        *by_type, micro, macro = resampling.intervals(samples, len(self.documents))
+        return Intervals(dict(zip(self.types, by_type, strict=True)), micro, macro)
+
+    @cached_property
+    def relaxed(self) -> Counts:
+        """Micro counts in which any overlap with a gold entity of the same type is right."""
+        near = sum(map(near_misses, self._gold, self._predicted))
+        return Counts(self.micro.correct + near, self.micro.predicted, self.micro.gold)
+
+    @cached_property
+    def outcomes(self) -> list[list[Outcome]]:
+        """For each document, what became of each entity."""
+        return list(map(outcomes, self._gold, self._predicted))
+
+    @cached_property
+    def errors(self) -> dict[str, int]:
+        kinds = Counter(outcome.kind for outcome in self._every_outcome())
+        return {kind: kinds[kind] for kind in ERROR_KINDS}
+
+    @cached_property
+    def familiarity(self) -> dict[str, Recall]:
+        """Recall on `seen` and `unseen` mentions; empty if the training mentions are not known."""
+        if self._seen is None:
+            return {}
+        hits: dict[str, list[bool]] = {"seen": [], "unseen": []}
+        for kind, gold, _ in self._every_outcome():
+            if gold:
+                hits["seen" if self._seen(gold.text) else "unseen"].append(kind == CORRECT)
+        return {name: Recall(percent(sum(h), len(h)), sum(h), len(h)) for name, h in hits.items()}
+
+    @cached_property
+    def calibration_error(self) -> float | None:
+        """Expected calibration error, from 0 to 1 (Naeini et al. 2015), if every score is a probability."""
+        predictions = [(given.score, kind == CORRECT) for kind, _, given in self._every_outcome() if given]
+        if not predictions or not all(value is not None and 0 <= value <= 1 for value, _ in predictions):
+            return None
+        scores, right = np.array(predictions, float).T
+        bins = np.minimum(scores * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+        return float(np.abs(np.bincount(bins, scores - right)).sum() / len(scores))
+
+    def to_dict(self) -> dict[str, Any]:
+        intervals = self.intervals
+        return {
+            **self.micro.to_dict(),
+            "f1_interval": intervals.micro,
+            "documents": len(self.documents),
+            "macro": {**self.macro._asdict(), "f1_interval": intervals.macro},
+            "by_type": {
+                name: {**counts.to_dict(), "f1_interval": intervals.by_type[name]}
+                for name, counts in self.by_type.items()
+            },
+            "relaxed": self.relaxed.to_dict(),
+            **{name: recall._asdict() for name, recall in self.familiarity.items()},
+            "errors": self.errors,
+            "calibration_error": self.calibration_error,
+        }
+
+    def __repr__(self) -> str:
+        return f"Report(precision={self.precision:.2f}, recall={self.recall:.2f}, f1={self.f1:.2f})"
+
+    def _every_outcome(self) -> Iterable[Outcome]:
+        return (outcome for document in self.outcomes for outcome in document)

@@ -1,0 +1,70 @@
+"""Seeded splits by document. Documents with the same text always stay together."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from crfner.document import Document
+from crfner.errors import CrfnerError
+
+
+class Split(NamedTuple):
+    train: list[Document]
+    dev: list[Document]
+    test: list[Document]
+
+
+def split(
+    documents: Sequence[Document],
+    dev: float = 0.1,
+    test: float = 0.1,
+    *,
+    stratify: str | None = None,
+    seed: int = 0,
+) -> Split:
+    """Set aside shares for dev and test. With `stratify`, each value of that field is shared out alike."""
+    if not (dev >= 0 and test >= 0 and dev + test < 1):
+        raise CrfnerError(
+            f"The dev and test shares ({dev} and {test}) must not be negative, and must sum to under 1."
+        )
+    return Split(*deal(documents, [1 - dev - test, dev, test], stratify, seed))
+
+
+def deal(
+    documents: Sequence[Document], shares: Sequence[float], stratify: str | None, seed: int
+) -> list[list[Document]]:
+    """Deal the shuffled documents out, each to the part that is furthest behind its share."""
+    parts: list[list[int]] = [[] for _ in shares]
+    wanted = [index for index, share in enumerate(shares) if share > 0]
+    dealt = 0
+    for copies in _shuffled(documents, stratify, seed):
+        dealt += len(copies)
+        parts[max(wanted, key=lambda index: shares[index] * dealt - len(parts[index]))].extend(copies)
+    if not all(parts[index] for index in wanted):
+        raise CrfnerError(
+            f"{len(documents):,} documents are too few: one of the {len(wanted)} parts would be empty. "
+            "Add documents with distinct texts, or ask for fewer or larger parts."
+        )
+    return [[documents[position] for position in sorted(part)] for part in parts]
+
+
+def _shuffled(documents: Sequence[Document], stratify: str | None, seed: int) -> list[list[int]]:
+    """The positions of each distinct text, in random order within one stratum after another."""
+    positions = defaultdict(list)
+    for position, document in enumerate(documents):
+        positions[document.text].append(position)
+    # Only `random()` is promised to give the same numbers in every Python version.
+    generator = random.Random(seed)
+    groups = sorted(positions.values(), key=lambda _: generator.random())
+    if stratify is not None:
+        _check_field(documents, stratify)
+        groups.sort(key=lambda copies: str(documents[copies[0]].fields.get(stratify)))
+    return groups
+
+
+def _check_field(documents: Sequence[Document], name: str) -> None:
+    names = {field for document in documents for field in document.fields}
+    if name not in names:
+        known = f"Their fields are: {', '.join(sorted(names))}." if names else "They have no fields at all."
+        raise CrfnerError(f"Cannot stratify by {name!r}: no document has that field. {known}")
