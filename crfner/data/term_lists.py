@@ -1,0 +1,82 @@
+"""Typed terms for the lexicon: the bundled lists, the installed public lists and the user's own."""
+
+import json
+import re
+from collections.abc import Callable
+from importlib.resources import files
+from itertools import repeat
+from pathlib import Path
+from typing import NamedTuple
+
+from crfner.atomic import StrPath
+from crfner.data.corpora import data_folder
+from crfner.data.drug_names import drug_terms
+from crfner.data.term_tables import UNTYPED, typed_terms
+from crfner.errors import CrfnerError
+
+Terms = list[tuple[str, str]]
+
+
+class TermList(NamedTuple):
+    name: str
+    terms: Terms  # (term, type)
+
+
+def bundled(collection: str) -> TermList:
+    """The lists that ship with crfner: `clinical` or `tcm`. A file's name is the type of its terms."""
+    terms = []
+    for file in sorted(files("crfner.lexicons").joinpath(collection).iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".txt"):
+            kind = file.name.removesuffix(".txt")
+            lines = map(str.strip, file.read_text("utf-8").split("\n"))
+            terms += [(line, kind) for line in lines if line and not line.startswith("#")]
+    return TermList(f"bundled {collection}", terms)
+
+
+def installed() -> list[TermList]:
+    """Those of the public lists that `crfner data` has put in the data folder."""
+    lists = []
+    for name, readers in _PUBLIC_LISTS.items():
+        paths = {file: data_folder() / "lexicons" / name / file for file in readers}
+        if not all(path.is_file() for path in paths.values()):
+            continue
+        terms = []
+        for file, (read, kind) in readers.items():
+            try:
+                terms += zip(read(paths[file].read_text("utf-8-sig")), repeat(kind))
+            except (ValueError, LookupError, TypeError, AttributeError) as error:
+                raise CrfnerError(
+                    f"{paths[file]} is damaged. Delete it and run `crfner data {name}`."
+                ) from error
+        lists.append(TermList(name, terms))
+    return lists
+
+
+def read_term_list(path: StrPath) -> TermList:
+    """A user's terms: one a line, a jieba dictionary, or a table of terms and their types."""
+    from crfner.formats.tables import read_rows
+
+    terms = typed_terms(read_rows(path))
+    if not terms:
+        raise CrfnerError(f"{path} holds no terms. Write one a line, with a tab and its type if it has one.")
+    return TermList(Path(path).name, terms)
+
+
+def _counted_words(text: str) -> list[str]:
+    return re.findall(r"(?m)^[^\t\n]+", text)
+
+
+def _coded_names(text: str) -> list[str]:
+    return re.findall(r" (.+)", text)
+
+
+def _listed_drugs(text: str) -> list[str]:
+    names = {medicine["name"] for sheet in json.loads(text).values() for medicine in sheet["medicines"]}
+    return sorted({term for name in names for term in drug_terms(name)})
+
+
+_PUBLIC_LISTS: dict[str, dict[str, tuple[Callable[[str], list[str]], str]]] = {
+    "thuocl": {"THUOCL_medical.txt": (_counted_words, UNTYPED)},
+    "icd": {"ZD_INFO.dat": (_coded_names, "disease"), "SS_INFO.dat": (_coded_names, "procedure")},
+    "drugs": {"medicine_data.json": (_listed_drugs, "drug")},
+}

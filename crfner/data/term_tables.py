@@ -1,0 +1,80 @@
+"""Which cells of a user's term list are the terms, and which their types."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+UNTYPED = "term"
+
+_TERM_HEADING = re.compile(
+    r"terms?|words?|(?:\w+[ _])?names?|entity|text|.*名称|.*术语|词[语条汇]?|实体名?", re.I
+)
+_TYPE_HEADING = re.compile(
+    r"(?:\w+[ _]?)?(?:type|label|category|class)|tag|.{0,2}(?:类型|类别|分类|标签)", re.I
+)
+_JIEBA_ENTRY = re.compile(r"(.+?)( \d+)?( [a-z]{1,3})?")  # word, then optional frequency and POS
+_NUMBER = re.compile(r"[\d.,]+")
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+_HEADER_ROWS = 5  # a title may stand above the header
+_MOST_TYPES = 50  # a column with more values holds codes or translations
+
+Row = Sequence[str]
+
+
+def typed_terms(table: Iterable[Row]) -> list[tuple[str, str]]:
+    """The (term, type) pairs of a table, with or without a header.
+
+    >>> typed_terms([["序号", "类别", "名称"], ["1", "药物", "维生素 B12"]])
+    [('维生素 B12', '药物')]
+    """
+    rows = [[cell.strip() for cell in row] for row in table]
+    rows = [row for row in rows if any(row) and not row[0].startswith("#")]
+    if not any(any(row[1:]) for row in rows):
+        rows = _split_lines([row[0] for row in rows])
+    header, rows = _split_header(rows)
+    if not rows:
+        return []
+    columns = list(zip_longest(header, *rows, fillvalue=""))
+    terms, types = _term_and_type_columns(columns, bool(header))
+    return [(term, kind or UNTYPED) for term, kind in zip_longest(terms[1:], types[1:]) if term]
+
+
+def _split_lines(lines: list[str]) -> list[list[str]]:
+    """A space belongs to the term, unless the file as a whole shows that it separates columns."""
+    entries = [entry for line in lines if (entry := _JIEBA_ENTRY.fullmatch(line))]
+    annotated = sum(bool(entry[2] or entry[3]) for entry in entries)
+    if annotated > len(lines) / 2 or any(entry[2] and entry[3] for entry in entries):
+        return [[entry[1].strip()] for entry in entries]
+    pairs = [line.rsplit(maxsplit=1) for line in lines]
+    if all(len(pair) == 2 for pair in pairs) and len({pair[1] for pair in pairs}) <= len(pairs) / 2:
+        return pairs
+    return [[line] for line in lines]
+
+
+def _split_header(rows: list[list[str]]) -> tuple[Row, list[list[str]]]:
+    for number, row in reversed(list(enumerate(rows[:_HEADER_ROWS]))):
+        names_terms = any(map(_TERM_HEADING.fullmatch, row))
+        if names_terms or any(map(_TYPE_HEADING.fullmatch, row[1:])):
+            return row, rows[number + 1 :]
+    return [], rows
+
+
+def _term_and_type_columns(columns: list[Row], has_header: bool) -> tuple[Row, Row]:
+    """Each column starts with its heading, which is empty if there is no header."""
+    types = [column for column in columns if _TYPE_HEADING.fullmatch(column[0])]
+    worded = [column for column in columns if column not in types and _is_worded(column[1:])]
+    named = [column for column in worded if _TERM_HEADING.fullmatch(column[0])]
+    terms = max(named or worded or columns, key=_likeness_to_terms)
+    if not has_header:
+        types = [column for column in worded if column is not terms and len(set(column)) <= _MOST_TYPES]
+    return terms, types[0] if types else []
+
+
+def _is_worded(cells: Row) -> bool:
+    return any(cell and not _NUMBER.fullmatch(cell) for cell in cells)
+
+
+def _likeness_to_terms(column: Row) -> tuple[bool, int]:
+    """Codes are not Chinese, and types repeat. Of columns that are alike, the first wins."""
+    values = set(column[1:]) - {""}
+    return len(values) * 2 > len(column) - 1 and any(map(_CHINESE.search, values)), len(values)
