@@ -1,0 +1,103 @@
+"""The table of cues: read from files, kept in a model, laid out for the kernels."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from crfner.archive import State
+from crfner.assertion.scope import assess_spans
+from crfner.assertion.tokens import ASSERTIONS, BUCKETS, MEANINGS, NOTE_BREAK, SCOPES
+from crfner.atomic import StrPath
+from crfner.errors import CrfnerError
+from crfner.text import standard_folding, to_codes
+
+BUNDLED = "assertion_cues.tsv"
+MAX_CUE_CHARACTERS = 40
+
+
+class Cue(NamedTuple):
+    phrase: str
+    meaning: str
+    scope: str = ""
+
+
+# A file cannot show these characters.
+_INVISIBLE = [Cue(chr(NOTE_BREAK), "end"), Cue("\n", "end"), Cue(" ", "filler")]
+
+
+class Cues:
+    """Folded cue phrases with their meanings. Of two cues with one phrase, the later wins."""
+
+    def __init__(self, cues: Iterable[Cue]) -> None:
+        by_phrase = {cue.phrase: cue for cue in [*cues, *_INVISIBLE]}
+        self._cues = sorted(by_phrase.values(), key=lambda cue: (_bucket(cue), -len(cue.phrase)))
+        self._buckets = np.searchsorted([_bucket(cue) for cue in self._cues], np.arange(BUCKETS + 1))
+        self._letters = to_codes("".join(cue.phrase for cue in self._cues)).copy()
+        rows, start = [], 0
+        for phrase, meaning, scope in self._cues:
+            rows.append((MEANINGS.index(meaning), SCOPES.index(scope), start, start + len(phrase)))
+            start += len(phrase)
+        self._table = np.array(rows, np.int64)
+
+    @classmethod
+    def load(cls, extra_paths: Iterable[StrPath] | StrPath = ()) -> "Cues":
+        """The bundled cues, then those of the user's own files."""
+        extra = [extra_paths] if isinstance(extra_paths, str | os.PathLike) else extra_paths
+        bundled = (files("crfner.lexicons") / BUNDLED).read_text("utf-8")
+        cues = list(_parse((line.split("\t") for line in bundled.splitlines()), BUNDLED))
+        for path in extra:
+            from crfner.formats.tables import read_rows
+
+            cues += _parse(read_rows(path), path)
+        return cls(cues)
+
+    def state(self) -> State:
+        return {"cues": [list(cue) for cue in self._cues if cue not in _INVISIBLE]}
+
+    @classmethod
+    def from_state(cls, state: State) -> "Cues":
+        """The kernels' arrays are built afresh from the phrases, so no stored offset is trusted."""
+        cues = [Cue(*row) for row in state["cues"]]
+        if any(map(_fault, cues)):
+            raise ValueError("a cue is malformed")
+        return cls(cues)
+
+    def assess(self, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """For spans sorted by start in folded `codes`, their indices into ASSERTIONS."""
+        if len(starts) != len(ends):
+            raise ValueError("starts and ends differ in number")
+        return assess_spans(codes, starts, ends, self._buckets, self._table, self._letters)
+
+
+def _bucket(cue: Cue) -> int:
+    return ord(cue.phrase[0]) % BUCKETS
+
+
+def _parse(rows: Iterable[Sequence[str]], path: StrPath) -> Iterator[Cue]:
+    fold = standard_folding().text
+    for number, row in enumerate(rows, 1):
+        phrase, meaning, scope = [*(fold(cell).strip() for cell in row), "", "", ""][:3]
+        meaning, scope = meaning.lower(), scope.lower()
+        if phrase.startswith("#") or not (phrase or meaning):
+            continue
+        if (phrase.lower(), meaning) == ("cue", "meaning"):
+            continue
+        cue = Cue(phrase, meaning, scope or ("forward" if meaning in ASSERTIONS else ""))
+        if fault := _fault(cue):
+            raise CrfnerError(f"{path}, row {number}: {fault}.")
+        yield cue
+
+
+def _fault(cue: Cue) -> str | None:
+    if not 0 < len(cue.phrase) <= MAX_CUE_CHARACTERS or chr(NOTE_BREAK) in cue.phrase:
+        return f"the first column must hold a phrase of 1 to {MAX_CUE_CHARACTERS} characters"
+    if cue.meaning not in MEANINGS:
+        return f"the second column must be one of {', '.join(MEANINGS)}"
+    if cue.meaning in ASSERTIONS and cue.scope not in SCOPES[1:]:
+        return f"the third column must be one of {', '.join(SCOPES[1:])}"
+    if cue.meaning not in ASSERTIONS and cue.scope:
+        return f"a cue that means {cue.meaning} takes no scope; leave the third column empty"
+    return None
