@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from crfner.document import Document
 from crfner.errors import CrfnerError
@@ -38,8 +37,10 @@ def align(
 def _difference(gold: str, predicted: str) -> str:
     if gold == predicted:
         return "Its text occurs more often in the gold data. "
+    differing = (offset for offset, (a, b) in enumerate(zip(gold, predicted, strict=False)) if a != b)
+    offset = next(differing, min(len(gold), len(predicted)))
     cause = "only in white space, first" if "".join(gold.split()) == "".join(predicted.split()) else "first"
     return (
         f"The document in its place has {len(predicted):,} characters against {len(gold):,}, "
-        f"and differs {cause} at offset {len(commonprefix([gold, predicted])):,}. "
+        f"and differs {cause} at offset {offset:,}. "
     )

@@ -63,7 +63,7 @@ def _overlapping_pairs(
     sides = (gold, predicted)
     unpaired: dict[tuple[int, Hashable], list] = defaultdict(list)
     pairs = []
-    for span, side in sorted((span, side) for side in (0, 1) for span in sides[side]):
+    for span, side in sorted([(span, 0) for span in gold] + [(span, 1) for span in predicted]):
         entity = sides[side][span]
         others = unpaired[1 - side, group(entity)]
         while others and others[0][0] <= entity.start:

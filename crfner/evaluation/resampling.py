@@ -28,7 +28,7 @@ def tally(gold: Sequence[Spans], predicted: Sequence[Spans], types: Sequence[str
 
 
 def f1_scores(totals: np.ndarray) -> np.ndarray:
-    """From (..., type, 3) to (..., type + 2): each type's F1, micro F1 and macro F1. NaN means no entities."""
+    """From (..., type, 3) to (..., type + 2): F1 by type, micro and macro. NaN means no entities."""
     totals = np.concatenate([totals, totals.sum(-2, keepdims=True)], -2)
     with np.errstate(invalid="ignore"):
         f1 = 200 * totals[..., 0] / (totals[..., 1] + totals[..., 2])

@@ -1,0 +1,7 @@
+"""Notes with their entities marked, for a terminal, a notebook or a browser."""
+
+from crfner.highlight.ansi import terminal
+from crfner.highlight.markup import html
+from crfner.highlight.pages import write_page
+
+__all__ = ["html", "terminal", "write_page"]

@@ -1,0 +1,56 @@
+"""The HTML view. Everything that comes from a user is escaped here."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from html import escape
+from pathlib import Path
+
+from crfner.document import Document, Entity
+from crfner.highlight.pieces import Close, Open, label, pieces, printable, shade
+
+
+def html(document: Document) -> str:
+    """A fragment that carries its own style, for a notebook or another page."""
+    return f"<style>{_style()}</style>{note(document)}"
+
+
+def note(document: Document) -> str:
+    """The fragment without its style sheet."""
+    marked = marks(document.text, document.entities, 0, len(document.text), _type_attributes)
+    return f'<div class="crfner-note" lang="zh">{marked}</div>'
+
+
+def marks(
+    text: str,
+    entities: Iterable[Entity],
+    start: int,
+    end: int,
+    attributes: Callable[[Entity], dict[str, str]],
+) -> str:
+    """`text[start:end]` with a labelled <mark> for each entity."""
+    parts = []
+    for piece in pieces(text, entities, start, end):
+        match piece:
+            case Open(entity):
+                pairs = (f'{name}="{escape(printable(value))}"' for name, value in attributes(entity).items())
+                parts.append(f"<mark {' '.join(pairs)}>")
+            case Close(entity, finished):
+                parts.append(f"<small>{escape(label(entity))}</small></mark>" if finished else "</mark>")
+            case _:
+                parts.append(escape(piece))
+    return "".join(parts)
+
+
+def tooltip(entity: Entity) -> str:
+    score = "" if entity.score is None else f", score {entity.score:.2f}"
+    return f"{entity.start}–{entity.end}{score}"
+
+
+def _type_attributes(entity: Entity) -> dict[str, str]:
+    attributes = {"style": f"--hue:{shade(entity, 360)}", "title": tooltip(entity)}
+    return attributes | ({"data-assertion": entity.assertion} if entity.assertion else {})
+
+
+@cache
+def _style() -> str:
+    return Path(__file__).with_name("note.css").read_text("utf-8")
