@@ -61,10 +61,15 @@ def _settle_directions(tokens: np.ndarray, codes: np.ndarray) -> None:
     """An `either` cue looks back if it closes its clause: 病理征未引出，but 未引出病理征."""
     for t in range(len(tokens) - 1):
         if tokens[t, SCOPE] == EITHER:
-            after = tokens[t + 1, MEANING]
-            spaced = after == FILLER and codes[tokens[t + 1, START]] == ord(" ")
-            closes = after in (COMMA, END, JOIN) or (spaced and tokens[t + 2, MEANING] != ENTITY)
-            tokens[t, SCOPE] = BACKWARD if closes else FORWARD
+            tokens[t, SCOPE] = BACKWARD if _is_pause(tokens, codes, t + 1) else FORWARD
+
+
+@step
+def _is_pause(tokens: np.ndarray, codes: np.ndarray, t: int) -> bool:
+    if tokens[t, MEANING] not in (JOIN, FILLER):
+        return tokens[t, MEANING] in (COMMA, END)
+    character = codes[tokens[t, START]]
+    return character == ord("、") or (character == ord(" ") and tokens[t + 1, MEANING] != ENTITY)
 
 
 @kernel
@@ -110,6 +115,8 @@ def _list_goes_on(tokens: np.ndarray, codes: np.ndarray, comma: int) -> bool:
         return False
     if tokens[clause_end - 1, MEANING] != ENTITY:  # closed by 等 or 病史
         return True
+    if clause_end == item_end and tokens[comma - 2, MEANING] == JOIN:  # a lone item after a finished list
+        return False
     start, until = tokens[first, START], tokens[item_end - 1, UNTIL]
     return 0 < until - start <= LONGEST_BARE_ITEM and codes[start] not in SIDES
 
