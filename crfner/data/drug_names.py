@@ -3,7 +3,7 @@
 import re
 
 _BRACKETS = re.compile(r"\[[^\]]*\]|[(（][^)）]*[)）]")
-_WRAPPED_LINE = re.compile(r"(?<=[^\n]{13})\n")  # a cell of the source table is about this wide
+_WRAPPED_LINE = re.compile(r"(?<=[^\n]{12}[^\n)])\n")  # a cell of the source table is about this wide
 _SPACES_AND_VARIANTS = re.compile(r"[ Ⅰ-Ⅻ]+")
 _DOSAGE_FORM = re.compile(
     r"^(?:注射|吸入)用"

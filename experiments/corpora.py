@@ -1,0 +1,20 @@
+"""The training and test documents of a named corpus, the same for every experiment."""
+
+from crfner import formats
+from crfner.data.corpora import CORPORA, is_installed
+from crfner.data.download import download
+from crfner.document import Document
+
+
+def load_split(name: str) -> tuple[list[Document], list[Document]]:
+    """Read both parts, first downloading a public corpus that is missing."""
+    if not CORPORA[name].bundled and not is_installed(name):
+        download([name])
+    return formats.read(f"{name}:train"), formats.read(f"{name}:test")
+
+
+def describe(name: str) -> str:
+    """The name to print beside a score."""
+    if name in CORPORA and CORPORA[name].bundled:
+        return f"{name} (model-written and model-labelled)"
+    return name
