@@ -12,7 +12,7 @@ from crfner.assertion.cues import Cues
 from crfner.assertion.tokens import ASSERTIONS, NOTE_BREAK
 from crfner.atomic import StrPath
 from crfner.document import Entity
-from crfner.errors import CrfnerError
+from crfner.spans import to_entity
 from crfner.text import standard_folding
 
 __all__ = ["ASSERTIONS", "NOTE_BREAK", "Cues", "assess"]
@@ -28,7 +28,7 @@ def assess(
     >>> [entity.assertion for entity in assess("无发热，但有咳嗽", [(1, 3), (6, 8)])]
     ['absent', 'present']
     """
-    entities = [_entity(text, span) for span in spans]
+    entities = [to_entity(text, span) for span in spans]
     starts = np.array([entity.start for entity in entities], np.int64)
     ends = np.array([entity.end for entity in entities], np.int64)
     order = starts.argsort()
@@ -41,17 +41,3 @@ def assess(
 @cache
 def _bundled_cues() -> Cues:
     return Cues.load()
-
-
-def _entity(text: str, span: Entity | Sequence) -> Entity:
-    start, end, *rest = span
-    if not 0 <= start < end <= len(text):
-        raise CrfnerError(
-            f"The span {start}-{end} does not lie in a text of {len(text)} characters. "
-            "Offsets count characters from 0, and the end is exclusive."
-        )
-    if not isinstance(span, Entity):
-        return Entity(start, end, rest[0] if rest else "", text[start:end])
-    if span.text != text[start:end]:
-        raise CrfnerError(f"The entity at {start}-{end} differs from the text there. Pass its own note.")
-    return span
