@@ -20,6 +20,15 @@ class Outcome(NamedTuple):
     gold: Entity | None
     predicted: Entity | None
 
+    @property
+    def entities(self) -> list[Entity]:
+        return [entity for entity in (self.gold, self.predicted) if entity]
+
+    @property
+    def type(self) -> str:
+        """The gold type, or the predicted type of a spurious entity."""
+        return self.entities[0].type
+
 
 def distinct(entities: Iterable[Entity]) -> Spans:
     """Entities by start, end and type. One that is listed twice counts once."""

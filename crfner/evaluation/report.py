@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,10 @@ from crfner.evaluation.alignment import align
 from crfner.evaluation.counts import Counts, percent
 from crfner.evaluation.matching import CORRECT, ERROR_KINDS, Outcome, distinct, near_misses, outcomes
 from crfner.evaluation.resampling import Interval
+from crfner.text import standard_folding
+
+if TYPE_CHECKING:
+    from crfner.recognizer import Recognizer
 
 CALIBRATION_BINS = 10
 SCORE_RESAMPLES = 2_000
@@ -63,6 +68,23 @@ def score(
     return Report(gold, align(gold, list(predicted)), seen, seed)
 
 
+def evaluate(
+    model: "Recognizer", gold: Iterable[Document], *, min_score: float | None = None, seed: int = 0
+) -> "Report":
+    """Tag the gold texts with a crfner model and score the result."""
+    gold = list(gold)
+    found = model.tag_many([document.text for document in gold], min_score=min_score)
+    predicted = [replace(document, entities=entities) for document, entities in zip(gold, found, strict=True)]
+    return Report(gold, predicted, model.seen, seed)
+
+
+def seen_in(training: Iterable[Document]) -> Callable[[str], bool]:
+    """A test for whether a mention is in `training`, whatever its type, script or character width."""
+    fold = standard_folding().text
+    mentions = {fold(entity.text) for document in training for entity in document.entities}
+    return lambda mention: fold(mention) in mentions
+
+
 class Report:
     """Strict micro `precision`, `recall` and `f1` in percent. The rest is worked out when asked for."""
 
@@ -75,7 +97,7 @@ class Report:
         if not any(self._gold):
             raise CrfnerError("The gold data has no entities. Give the annotated file as GOLD.")
         self.types = sorted({span[2] for spans in self._gold + self._predicted for span in spans})
-        self._tally = resampling.tally(self._gold, self._predicted, self.types)
+        self._tally = self.tally(self.types)
         totals = self._tally.sum(0).astype(int).tolist()
         self.by_type = {name: Counts(*row) for name, row in zip(self.types, totals, strict=True)}
         self.micro = Counts.total(self.by_type.values())
@@ -90,7 +112,8 @@ class Report:
     @cached_property
     def intervals(self) -> Intervals:
         samples = resampling.f1_scores(resampling.bootstrap(self._tally, SCORE_RESAMPLES, self._seed))
-        *by_type, micro, macro = resampling.intervals(samples, len(self.documents))
+        means = np.ma.masked_invalid(samples[:, :-1]).mean(1).filled(np.nan)
+        *by_type, micro, macro = resampling.intervals(np.column_stack([samples, means]), len(self.documents))
         return Intervals(dict(zip(self.types, by_type, strict=True)), micro, macro)
 
     @cached_property
@@ -106,7 +129,7 @@ class Report:
 
     @cached_property
     def errors(self) -> dict[str, int]:
-        kinds = Counter(outcome.kind for outcome in self._every_outcome())
+        kinds = Counter(outcome.kind for outcome in self.every_outcome())
         return {kind: kinds[kind] for kind in ERROR_KINDS}
 
     @cached_property
@@ -115,7 +138,7 @@ class Report:
         if self._seen is None:
             return {}
         hits: dict[str, list[bool]] = {"seen": [], "unseen": []}
-        for kind, gold, _ in self._every_outcome():
+        for kind, gold, _ in self.every_outcome():
             if gold:
                 hits["seen" if self._seen(gold.text) else "unseen"].append(kind == CORRECT)
         return {name: Recall(percent(sum(h), len(h)), sum(h), len(h)) for name, h in hits.items()}
@@ -123,7 +146,7 @@ class Report:
     @cached_property
     def calibration_error(self) -> float | None:
         """Expected calibration error, from 0 to 1 (Naeini et al. 2015), if every score is a probability."""
-        predictions = [(given.score, kind == CORRECT) for kind, _, given in self._every_outcome() if given]
+        predictions = [(given.score, kind == CORRECT) for kind, _, given in self.every_outcome() if given]
         if not predictions or not all(value is not None and 0 <= value <= 1 for value, _ in predictions):
             return None
         scores, right = np.array(predictions, float).T
@@ -147,8 +170,12 @@ class Report:
             "calibration_error": self.calibration_error,
         }
 
+    def tally(self, types: list[str]) -> np.ndarray:
+        """Correct, predicted and gold entities, by document and type."""
+        return resampling.tally(self._gold, self._predicted, types)
+
     def __repr__(self) -> str:
         return f"Report(precision={self.precision:.2f}, recall={self.recall:.2f}, f1={self.f1:.2f})"
 
-    def _every_outcome(self) -> Iterable[Outcome]:
+    def every_outcome(self) -> Iterable[Outcome]:
         return (outcome for document in self.outcomes for outcome in document)

@@ -11,7 +11,6 @@ import numpy as np
 from crfner.evaluation.matching import Spans
 
 LEVEL = 95
-RESAMPLES = 10_000
 _CELLS_AT_ONCE = 2_000_000
 
 Interval = tuple[float, float]
@@ -28,12 +27,10 @@ def tally(gold: Sequence[Spans], predicted: Sequence[Spans], types: Sequence[str
 
 
 def f1_scores(totals: np.ndarray) -> np.ndarray:
-    """From (..., type, 3) to (..., type + 2): F1 by type, micro and macro. NaN means no entities."""
+    """From (..., type, 3) to the F1 of each type and, last, the micro F1. NaN means no entities."""
     totals = np.concatenate([totals, totals.sum(-2, keepdims=True)], -2)
     with np.errstate(invalid="ignore"):
-        f1 = 200 * totals[..., 0] / (totals[..., 1] + totals[..., 2])
-        macro = np.nansum(f1[..., :-1], -1) / np.isfinite(f1[..., :-1]).sum(-1)
-    return np.concatenate([f1, macro[..., None]], -1)
+        return 200 * totals[..., 0] / (totals[..., 1] + totals[..., 2])
 
 
 def bootstrap(counts: np.ndarray, resamples: int, seed: int) -> np.ndarray:
@@ -61,14 +58,7 @@ def intervals(samples: np.ndarray, documents: int) -> list[Interval | None]:
 
 
 def f1_difference(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """F1 of `a` less F1 of `b`. A type counts for both systems as soon as either of them uses it."""
-    used = (a + b).any(-1)
-    scores = []
-    for totals in (a, b):
-        totals = totals.copy()
-        totals[..., 2] += 1e-12 * (used & ~totals.any(-1))  # scores 0 instead of NaN
-        scores.append(f1_scores(totals))
-    return scores[0] - scores[1]
+    return f1_scores(a) - f1_scores(b)
 
 
 def p_values(a: np.ndarray, b: np.ndarray, resamples: int, seed: int) -> np.ndarray:

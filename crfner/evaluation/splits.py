@@ -2,11 +2,13 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 from crfner.document import Document
 from crfner.errors import CrfnerError
+
+Item = TypeVar("Item")
 
 
 class Split(NamedTuple):
@@ -28,17 +30,31 @@ def split(
         raise CrfnerError(
             f"The dev and test shares ({dev} and {test}) must not be negative, and must sum to under 1."
         )
-    return Split(*deal(documents, [1 - dev - test, dev, test], stratify, seed))
+    return Split(*_deal(documents, [1 - dev - test, dev, test], stratify, seed))
 
 
-def deal(
+def folds(
+    documents: Sequence[Document], count: int = 5, *, stratify: str | None = None, seed: int = 0
+) -> list[list[Document]]:
+    if not 2 <= count <= len(documents):
+        raise CrfnerError(f"Cannot make {count} folds of {len(documents):,} documents.")
+    return _deal(documents, [1 / count] * count, stratify, seed)
+
+
+def shuffled(items: Iterable[Item], seed: int) -> list[Item]:
+    # Unlike `shuffle`, `random()` is promised to give the same numbers in every Python version.
+    generator = random.Random(seed)
+    return sorted(items, key=lambda _: generator.random())
+
+
+def _deal(
     documents: Sequence[Document], shares: Sequence[float], stratify: str | None, seed: int
 ) -> list[list[Document]]:
     """Deal the shuffled documents out, each to the part that is furthest behind its share."""
     parts: list[list[int]] = [[] for _ in shares]
     wanted = [index for index, share in enumerate(shares) if share > 0]
     dealt = 0
-    for copies in _shuffled(documents, stratify, seed):
+    for copies in _distinct_texts(documents, stratify, seed):
         dealt += len(copies)
         parts[max(wanted, key=lambda index: shares[index] * dealt - len(parts[index]))].extend(copies)
     if not all(parts[index] for index in wanted):
@@ -49,14 +65,12 @@ def deal(
     return [[documents[position] for position in sorted(part)] for part in parts]
 
 
-def _shuffled(documents: Sequence[Document], stratify: str | None, seed: int) -> list[list[int]]:
+def _distinct_texts(documents: Sequence[Document], stratify: str | None, seed: int) -> list[list[int]]:
     """The positions of each distinct text, in random order within one stratum after another."""
     positions = defaultdict(list)
     for position, document in enumerate(documents):
         positions[document.text].append(position)
-    # Only `random()` is promised to give the same numbers in every Python version.
-    generator = random.Random(seed)
-    groups = sorted(positions.values(), key=lambda _: generator.random())
+    groups = shuffled(positions.values(), seed)
     if stratify is not None:
         _check_field(documents, stratify)
         groups.sort(key=lambda copies: str(documents[copies[0]].fields.get(stratify)))

@@ -1,0 +1,45 @@
+"""`crfner compare`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crfner.cli import reporting
+from crfner.cli.reading import reading_options
+
+
+@click.command()
+@click.argument("gold")
+@click.argument("a")
+@click.argument("b")
+@click.option(
+    "--resamples",
+    type=click.IntRange(100, 1_000_000),
+    default=10_000,
+    show_default=True,
+    help="How often to resample the documents.",
+)
+@reporting.json_option
+@reporting.table_option
+@reporting.seed_option
+@reading_options
+def compare(
+    gold: str, a: str, b: str, resamples: int, as_json: bool, output: Path | None, seed: int, **reading: Any
+) -> None:
+    """Test whether two systems' F1 really differs.
+
+    A and B are predictions for the texts in GOLD. A positive difference means that A is better.
+    """
+    from crfner import evaluation, formats
+    from crfner.evaluation.summaries import comparison_table
+
+    reporting.check_outputs([output], [gold, a, b])
+    comparison = evaluation.compare(
+        formats.read(gold, **reading),
+        formats.read(a, predicted=True, **reading),
+        formats.read(b, predicted=True, **reading),
+        resamples=resamples,
+        seed=seed,
+    )
+    reporting.show([comparison_table(comparison, a, b)], comparison.to_dict(), as_json, output)

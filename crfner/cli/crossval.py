@@ -1,0 +1,39 @@
+"""`crfner crossval`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crfner.cli import reporting
+from crfner.cli.options import training_options
+from crfner.cli.reading import reading_options
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@click.option("--folds", type=click.IntRange(2), default=5, show_default=True, help="How many folds.")
+@reporting.stratify_option
+@reporting.json_option
+@reporting.table_option
+@training_options
+@reading_options
+def crossval(
+    data: tuple[str, ...],
+    folds: int,
+    stratify: str | None,
+    as_json: bool,
+    output: Path | None,
+    format: str | None,
+    encoding: str | None,
+    column: str | None,
+    **options: Any,
+) -> None:
+    """Cross-validate by document, with mean and spread."""
+    from crfner import evaluation, formats
+    from crfner.evaluation.summaries import validation_tables
+
+    reporting.check_outputs([output], data)
+    documents = formats.read(data, format=format, encoding=encoding, column=column)
+    validation = evaluation.cross_validate(documents, folds, stratify=stratify, **options)
+    reporting.show(validation_tables(validation), validation.to_dict(), as_json, output)

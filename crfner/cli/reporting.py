@@ -1,0 +1,64 @@
+"""Options and output that the scoring commands share."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from crfner.atomic import StrPath, check_output
+
+if TYPE_CHECKING:
+    from crfner.evaluation import Report
+    from crfner.evaluation.tables import Table
+
+
+def file_option(*names: str, suffixes: Sequence[str], help: str) -> Callable:
+    """An output file whose suffix says what to write."""
+
+    def check(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+        if path and path.suffix.lower() not in suffixes:
+            raise click.BadParameter(f"the name must end in one of {', '.join(suffixes)}.")
+        return path
+
+    kind = click.Path(path_type=Path, dir_okay=False)
+    return click.option(*names, type=kind, callback=check, help=f"{help} ({', '.join(suffixes)}).")
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print JSON, unrounded, instead of tables."
+)
+table_option = file_option(
+    "-o", "--output", suffixes=(".md", ".tex", ".csv", ".xlsx"), help="Export the table"
+)
+html_option = file_option("--html", suffixes=(".html", ".htm"), help="Write a page that shows every error")
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, help="Fixes the random draws."
+)
+stratify_option = click.option(
+    "--stratify", metavar="FIELD", help="Share out each value of this field alike."
+)
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[StrPath]) -> None:
+    for output in filter(None, outputs):
+        check_output(output, inputs)
+
+
+def show(tables: "Sequence[Table]", record: dict[str, Any], as_json: bool, output: Path | None) -> None:
+    from crfner.evaluation.tables import as_text, write_tables
+
+    if output:
+        write_tables(tables, output)
+    click.echo(json.dumps(record, ensure_ascii=False, indent=2) if as_json else as_text(tables))
+
+
+def show_report(report: "Report", as_json: bool, output: Path | None, html: Path | None) -> None:
+    from crfner.evaluation.summaries import report_tables
+
+    if html:
+        from crfner.evaluation.page import write_report
+
+        write_report(report, html)
+    show(report_tables(report), report.to_dict(), as_json, output)

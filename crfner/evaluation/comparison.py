@@ -1,0 +1,78 @@
+"""Is one system better than another on the same documents?"""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from crfner.document import Document
+from crfner.errors import CrfnerError
+from crfner.evaluation import resampling
+from crfner.evaluation.alignment import align
+from crfner.evaluation.counts import Counts
+from crfner.evaluation.report import Report
+from crfner.evaluation.resampling import Interval
+
+RESAMPLES = 10_000
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Strict F1 of A less that of B, in points, with its paired 95% interval and two-sided p-value."""
+
+    f1_a: float
+    f1_b: float
+    difference: float
+    interval: Interval | None
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Comparison(Difference):
+    """The difference in micro F1, and the same for each type."""
+
+    by_type: dict[str, Difference]
+    documents: int
+    resamples: int
+
+    def to_dict(self) -> dict:
+        return asdict(self)
+
+
+def compare(
+    gold: Iterable[Document],
+    a: Iterable[Document],
+    b: Iterable[Document],
+    *,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+) -> Comparison:
+    """Compare two systems' predictions, resampling whole documents."""
+    if resamples < 1:
+        raise CrfnerError(f"There must be at least one resample, not {resamples}.")
+    gold = list(gold)
+    report_a = Report(gold, align(gold, list(a), "the predictions of A"), None, seed)
+    report_b = Report(gold, align(gold, list(b), "the predictions of B"), None, seed)
+    types = sorted({*report_a.types, *report_b.types})
+    tally_a, tally_b = report_a.tally(types), report_b.tally(types)
+
+    paired = resampling.bootstrap(np.stack([tally_a, tally_b], 1), resamples, seed)
+    intervals = resampling.intervals(resampling.f1_difference(paired[:, 0], paired[:, 1]), len(gold))
+    p_values = resampling.p_values(tally_a, tally_b, resamples, seed).tolist()
+
+    *by_type, overall = (
+        Difference(f1_a, f1_b, f1_a - f1_b, interval, p_value)
+        for f1_a, f1_b, interval, p_value in zip(
+            _f1_scores(report_a, types), _f1_scores(report_b, types), intervals, p_values, strict=True
+        )
+    )
+    return Comparison(
+        **vars(overall),
+        by_type=dict(zip(types, by_type, strict=True)),
+        documents=len(gold),
+        resamples=resamples,
+    )
+
+
+def _f1_scores(report: Report, types: list[str]) -> list[float]:
+    return [*(report.by_type.get(name, Counts()).f1 for name in types), report.f1]

@@ -1,0 +1,123 @@
+"""What goes into the table for each kind of result."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from crfner.evaluation.comparison import Comparison, Difference
+from crfner.evaluation.counts import Counts
+from crfner.evaluation.matching import ERROR_KINDS
+from crfner.evaluation.report import Report
+from crfner.evaluation.resampling import Interval
+from crfner.evaluation.splits import Split
+from crfner.evaluation.tables import P_VALUE, Cell, Table
+from crfner.evaluation.validation import MEASURES, CrossValidation, Point
+
+SCORES = ("precision", "recall", "F1")
+BOUNDS = ("95% low", "95% high")
+FEW_DOCUMENTS = 20
+
+
+def report_tables(report: Report) -> list[Table]:
+    tables = [_score_table(report), _error_table(report)]
+    if report.familiarity:
+        rows = [(f"{name} in training", *recall) for name, recall in report.familiarity.items()]
+        tables.append(Table("Recall by mention", ("mention", "recall", "correct", "gold"), rows))
+    return tables
+
+
+def _score_table(report: Report) -> Table:
+    intervals = report.intervals
+    rows = [
+        *(_score_row(name, counts, intervals.by_type[name]) for name, counts in report.by_type.items()),
+        _score_row("micro", report.micro, intervals.micro),
+        ("macro", *report.macro, *_bounds(intervals.macro), None, None, None),
+        _score_row("relaxed (overlap)", report.relaxed, None),
+    ]
+    notes = ["Only the last row is not strict: it accepts any overlap with a gold entity of the same type."]
+    if report.calibration_error is not None:
+        notes.append(f"Expected calibration error: {report.calibration_error:.3f}")
+    if any(not counts.gold for counts in report.by_type.values()):
+        notes.append("Some predicted types never occur in the gold data. Check that both use the same names.")
+    return Table(
+        f"Strict entity scores on {_documents(len(report.documents))}",
+        ("type", *SCORES, *BOUNDS, "correct", "predicted", "gold"),
+        rows,
+        notes + _size_warning(len(report.documents)),
+    )
+
+
+def _score_row(name: str, counts: Counts, interval: Interval | None) -> Sequence[Cell]:
+    scores = (counts.precision, counts.recall, counts.f1)
+    return (name, *scores, *_bounds(interval), counts.correct, counts.predicted, counts.gold)
+
+
+def _error_table(report: Report) -> Table:
+    errors = Counter((outcome.type, outcome.kind) for outcome in report.every_outcome())
+    rows = [(name, *(errors[name, kind] for kind in ERROR_KINDS)) for name in report.types]
+    header = ("type", *(kind.replace("_", " ") for kind in ERROR_KINDS))
+    return Table("Errors by kind", header, [*rows, ("all", *report.errors.values())])
+
+
+def comparison_table(comparison: Comparison, name_a: str, name_b: str) -> Table:
+    def row(name: str, found: Difference) -> Sequence[Cell]:
+        return (name, found.f1_a, found.f1_b, found.difference, *_bounds(found.interval), found.p_value)
+
+    if comparison.p_value < 0.05:
+        verdict = f"{'A' if comparison.difference > 0 else 'B'} is better overall, at the 5% level."
+    else:
+        verdict = "The overall difference is not significant at the 5% level."
+    return Table(
+        f"Strict F1 on {_documents(comparison.documents)}, {comparison.resamples:,} paired resamples",
+        ("type", "F1 A", "F1 B", "A - B", *BOUNDS, P_VALUE),
+        [*(row(name, found) for name, found in comparison.by_type.items()), row("micro", comparison)],
+        [f"A: {name_a}", f"B: {name_b}", verdict, *_size_warning(comparison.documents)],
+    )
+
+
+def validation_tables(validation: CrossValidation) -> list[Table]:
+    def row(type: str | None) -> Sequence[Cell]:
+        return (
+            type or "micro",
+            *(value for measure in MEASURES for value in validation.spread(measure, type)),
+        )
+
+    means = Table(
+        f"Strict entity scores: mean and standard deviation over {len(validation.folds)} folds",
+        ("type", *(column for name in SCORES for column in (name, f"{name} SD"))),
+        [*map(row, validation.types), row(None)],
+    )
+    folds = [
+        (number, len(fold.documents), fold.precision, fold.recall, fold.f1)
+        for number, fold in enumerate(validation.folds, 1)
+    ]
+    return [means, Table("Micro scores by fold", ("fold", "documents", *SCORES), folds)]
+
+
+def curve_table(points: Sequence[Point]) -> Table:
+    rows = [
+        (documents, entities, report.precision, report.recall, report.f1, *_bounds(report.intervals.micro))
+        for documents, entities, report in points
+    ]
+    return Table("Strict micro scores by training size", ("documents", "entities", *SCORES, *BOUNDS), rows)
+
+
+def split_table(split: Split) -> Table:
+    rows = [
+        (name, len(part), sum(len(d.text) for d in part), sum(len(d.entities) for d in part))
+        for name, part in split._asdict().items()
+    ]
+    return Table("Parts", ("part", "documents", "characters", "entities"), rows)
+
+
+def _bounds(interval: Interval | None) -> Sequence[Cell]:
+    return interval or (None, None)
+
+
+def _documents(count: int) -> str:
+    return "1 document" if count == 1 else f"{count:,} documents"
+
+
+def _size_warning(documents: int) -> list[str]:
+    if documents >= FEW_DOCUMENTS:
+        return []
+    return [f"Resampling is by document, and {_documents(documents)} cannot give a reliable interval."]

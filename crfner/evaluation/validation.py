@@ -1,0 +1,112 @@
+"""Studies that train many models: cross-validation and learning curves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
+
+import crfner
+from crfner.document import Document
+from crfner.errors import CrfnerError
+from crfner.evaluation import splits
+from crfner.evaluation.report import Report, evaluate
+from crfner.progress import log
+
+MEASURES = ("precision", "recall", "f1")
+
+
+class Spread(NamedTuple):
+    mean: float
+    deviation: float | None  # the sample standard deviation, if there are two values
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Spread":
+        return cls(fmean(values), stdev(values) if len(values) > 1 else None)
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    folds: list[Report]
+
+    @property
+    def types(self) -> list[str]:
+        return sorted({name for fold in self.folds for name in fold.types})
+
+    def spread(self, measure: str, type: str | None = None) -> Spread:
+        """A measure over the folds: micro, or for one type over the folds in which it occurs."""
+        counts = [fold.micro if type is None else fold.by_type.get(type) for fold in self.folds]
+        return Spread.of([getattr(part, measure) for part in counts if part])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **self._summary(None),
+            "by_type": {name: self._summary(name) for name in self.types},
+            "folds": [{**fold.micro.to_dict(), "documents": len(fold.documents)} for fold in self.folds],
+        }
+
+    def _summary(self, type: str | None) -> dict[str, float | None]:
+        summary: dict[str, float | None] = {}
+        for measure in MEASURES:
+            summary[measure], summary[f"{measure}_sd"] = self.spread(measure, type)
+        return summary
+
+
+def cross_validate(
+    documents: Sequence[Document],
+    folds: int = 5,
+    *,
+    stratify: str | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> CrossValidation:
+    """Score each fold with a model trained on the others. `options` go to `crfner.train`."""
+    parts = splits.folds(documents, folds, stratify=stratify, seed=seed)
+    if not all(any(document.entities for document in part) for part in parts):
+        raise CrfnerError("A fold would have no entities to score. Annotate more notes, or use fewer folds.")
+    reports = []
+    for number, held_out in enumerate(parts, 1):
+        rest = [document for part in parts if part is not held_out for document in part]
+        reports.append(evaluate(crfner.train(rest, seed=seed, **options), held_out, seed=seed))
+        log.info("Fold %d of %d: F1 %.2f", number, folds, reports[-1].f1)
+    return CrossValidation(reports)
+
+
+class Point(NamedTuple):
+    """The score on the held-out notes after training on so many documents and entities."""
+
+    documents: int
+    entities: int
+    report: Report
+
+    def to_dict(self) -> dict[str, Any]:
+        scores = {measure: getattr(self.report, measure) for measure in MEASURES}
+        sizes = {"documents": self.documents, "entities": self.entities}
+        return {**sizes, **scores, "f1_interval": self.report.intervals.micro}
+
+
+def learning_curve(
+    train: Sequence[Document],
+    test: Sequence[Document],
+    shares: Sequence[float],
+    *,
+    seed: int = 0,
+    **options: Any,
+) -> list[Point]:
+    """Train on growing shares of `train`, each holding the one before. `options` go to `crfner.train`."""
+    if not shares or not all(0 < share <= 1 for share in shares):
+        raise CrfnerError("Each share of the training data must be above 0 and at most 1.")
+    order = splits.shuffled(range(len(train)), seed)
+    points = []
+    for size in sorted({max(1, round(share * len(train))) for share in shares}):
+        part = [train[position] for position in sorted(order[:size])]
+        entities = sum(len(document.entities) for document in part)
+        if not entities and size < len(train):
+            log.warning("Left out the point at %d documents, which have no entities.", size)
+            continue
+        points.append(
+            Point(size, entities, evaluate(crfner.train(part, seed=seed, **options), test, seed=seed))
+        )
+        log.info("%d documents: F1 %.2f", size, points[-1].report.f1)
+    if not points:
+        raise CrfnerError("None of these shares of the training data has an entity. Use larger shares.")
+    return points

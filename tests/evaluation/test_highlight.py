@@ -1,0 +1,70 @@
+import re
+from html import unescape
+
+import click
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crfner import Document, Entity, highlight
+from crfner.document import Term
+from crfner.highlight.pieces import Close, Open, pieces
+
+NESTED = Document(
+    "7", "行直肠癌根治术", [Entity(1, 4, "疾病", "直肠癌"), Entity(1, 7, "手术", "直肠癌根治术")]
+)
+MARKUP = '"><img src=x onerror=alert(1)><script>alert(1)</script>&amp;'
+
+
+@given(st.sets(st.tuples(st.integers(0, 9), st.integers(1, 6))))
+def test_each_entity_encloses_exactly_its_own_text_however_they_cross(spans):
+    text = "abcdefghijklmnop"
+    entities = [Entity(start, start + length, "A", text[start : start + length]) for start, length in spans]
+    stack, enclosed, shown = [], dict.fromkeys(entities, ""), ""
+    for piece in pieces(text, entities, 0, len(text)):
+        if isinstance(piece, Open):
+            stack.append(piece.entity)
+        elif isinstance(piece, Close):
+            assert stack.pop() == piece.entity
+        else:
+            shown += piece
+            enclosed |= {entity: enclosed[entity] + piece for entity in stack}
+    assert (shown, stack) == (text, [])
+    assert enclosed == {entity: entity.text for entity in entities}
+
+
+def test_the_terminal_shows_nesting_without_colour():
+    assert click.unstyle(highlight.terminal(NESTED)) == "行[[直肠癌|疾病]根治术|手术]"
+
+
+@pytest.mark.parametrize("control", ["\x1b", "\x07", "\x08", "\r", "\x9b", "\u202e", "\ud800"])
+def test_control_characters_never_reach_the_terminal(control):
+    document = Document(
+        "1", f"{control}胸{control}痛", [Entity(1, 4, f"症{control}", "", readings=(control,))]
+    )
+    assert control not in click.unstyle(highlight.terminal(document))
+
+
+@pytest.mark.parametrize("view", [highlight.terminal, highlight.html])
+def test_assertion_readings_and_codes_are_shown(view):
+    terms = (Term("胸闷", ("R07.3",), 0.9),)
+    entity = Entity(1, 5, "症状", "胸闷气短", 0.9, "absent", ("胸闷", "气短"), terms)
+    assert "症状 · absent · 胸闷 / 气短 · 胸闷 R07.3" in view(Document("1", "无胸闷气短", [entity]))
+
+
+def test_markup_in_a_note_stays_text():
+    fragment = highlight.html(Document("1", MARKUP, [Entity(0, 9, MARKUP, "", assertion=MARKUP)]))
+    assert set(re.findall(r"<(\w+)", fragment)) == {"style", "div", "mark", "small"}
+    assert unescape(re.sub(r"<(style|small)>.*?</\1>|<[^>]*>", "", fragment, flags=re.S)) == MARKUP
+
+
+def test_a_failed_run_leaves_the_earlier_page(tmp_path):
+    def failing():
+        yield NESTED
+        raise OSError("disk gone")
+
+    path = tmp_path / "notes.html"
+    path.write_text("earlier")
+    with pytest.raises(OSError, match="disk gone"):
+        highlight.write_page(failing(), path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
