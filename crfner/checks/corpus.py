@@ -1,0 +1,124 @@
+"""Checks of a corpus as a whole, once each span is known to be sound."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from crfner.formats.findings import Findings, Problem
+from crfner.formats.record import Record
+from crfner.formats.spans import Edges, span_place
+from crfner.limits import MAX_DOCUMENT_CHARACTERS, MAX_TYPES
+
+RARE_BELOW = 10
+
+EMPTY = Problem("failure", "The corpus is empty", "Name files that hold labelled notes.")
+NO_ENTITIES = Problem("failure", "The corpus has no entities", "Name labelled files, or set --format.")
+TOO_MANY_TYPES = Problem(
+    "failure", "Too many entity types", "Are mentions and types swapped? If not, merge types."
+)
+TOO_LONG = Problem("failure", f"A document has over {MAX_DOCUMENT_CHARACTERS:,} characters", "Split it.")
+RARE_TYPE = Problem(
+    "warning", f"Types with under {RARE_BELOW} entities", "Label more of them, or correct the type's name."
+)
+ODD_EDGES = Problem("warning", "Signs of shifted offsets", "Look at a few spans to see that they are whole.")
+MOSTLY_BARE = Problem(
+    "warning",
+    "Documents without entities, which are most of the corpus",
+    "Remove those that are not labelled yet.",
+)
+CONFLICTING_COPY = Problem(
+    "warning", "Repeated documents whose entities differ", "Keep the copy that is labelled correctly."
+)
+COPY = Problem(
+    "note", "Repeated documents", "They weigh more in training, and can fall on both sides of a split."
+)
+EDGE_SPACE = Problem(
+    "note", "Spans with a space at an edge", "They are kept as labelled. Trim them if unintended."
+)
+OVERLAP = Problem(
+    "note", "Spans that overlap another", "Tag columns cannot hold them. Correct any that are unintended."
+)
+SEVERAL_TYPES = Problem("note", "Strings labelled with several types", "See that context explains each.")
+LEAKED = Problem(
+    "warning",
+    "Test documents whose text is in the training set",
+    "They inflate scores. Remove them from one side.",
+)
+
+
+def check_corpus(records: Sequence[Record], findings: Findings) -> None:
+    """Add the failures and warnings, which training heeds too."""
+    types = Counter(entity.type for record in records for entity in record.document.entities)
+    if not types:
+        has_text = any(record.document.text for record in records)
+        findings.add(NO_ENTITIES if has_text else EMPTY, f"{len(records):,} documents read")
+    elif len(types) > MAX_TYPES:
+        findings.add(TOO_MANY_TYPES, f"{len(types):,}, and the limit is {MAX_TYPES}")
+    else:
+        _check_rare_types(records, types, findings)
+        _check_documents(records, findings)
+        _check_copies(records, findings)
+        _check_edges(records, findings)
+
+
+def _check_rare_types(records: Sequence[Record], types: Counter[str], findings: Findings) -> None:
+    rare = {type for type, count in types.items() if count < RARE_BELOW}
+    for record in records if rare else ():
+        for entity in record.document.entities:
+            if entity.type in rare:
+                rare.remove(entity.type)
+                findings.add(RARE_TYPE, f"{entity.type} at {span_place(record, entity)}", entity.text)
+
+
+def _check_documents(records: Sequence[Record], findings: Findings) -> None:
+    for record in records:
+        if len(record.document.text) > MAX_DOCUMENT_CHARACTERS:
+            findings.add(TOO_LONG, record.place)
+    bare = [record for record in records if not record.document.entities]
+    if 2 * len(bare) > len(records):
+        findings.add(MOSTLY_BARE, bare[0].place, count=len(bare))
+
+
+def _check_copies(records: Sequence[Record], findings: Findings) -> None:
+    originals: dict[str, Record] = {}
+    for record in records:
+        original = originals.setdefault(record.document.text, record)
+        if original is not record:
+            spans, original_spans = ({e[:3] for e in each.document.entities} for each in (record, original))
+            problem = COPY if spans == original_spans else CONFLICTING_COPY
+            findings.add(problem, f"{record.place}, as {original.place}", record.document.text[:50])
+
+
+def _check_edges(records: Sequence[Record], findings: Findings) -> None:
+    edges = Edges()
+    for record in records:
+        for entity in record.document.entities:
+            edges.add(record.document.text, entity.start, entity.end)
+    if suspicion := edges.suspicion():
+        findings.add(ODD_EDGES, suspicion)
+
+
+def check_spans(records: Sequence[Record], findings: Findings) -> None:
+    """Add the notes on spans that are sound but may be unintended."""
+    types_of: dict[str, set[str]] = {}
+    for record in records:
+        reach = 0
+        for entity in sorted(record.document.entities, key=lambda entity: (entity.start, -entity.end)):
+            if entity.text != entity.text.strip():
+                findings.add(EDGE_SPACE, span_place(record, entity), repr(entity.text))
+            if entity.start < reach:
+                findings.add(OVERLAP, span_place(record, entity), entity.text)
+            reach = max(reach, entity.end)
+            types = types_of.setdefault(entity.text, set())
+            if len(types) == 1 and entity.type not in types:
+                place = f"{span_place(record, entity)}, {entity.type} here and {min(types)} before"
+                findings.add(SEVERAL_TYPES, place, entity.text)
+            types.add(entity.type)
+
+
+def check_leaks(training: Sequence[Record], test: Sequence[Record], findings: Findings) -> None:
+    """Find test documents that are training documents too, whatever their spacing."""
+    places = {"".join(record.document.text.split()): record.place for record in training}
+    for record in test:
+        text = "".join(record.document.text.split())
+        if text and text in places:
+            findings.add(LEAKED, f"{record.place}, as {places[text]}", text[:50])

@@ -1,0 +1,91 @@
+"""Bytes to text. Line ends are left as they are, because offsets count them."""
+
+import codecs
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TextIO
+
+import chardet
+
+from crfner.atomic import StrPath
+from crfner.errors import CrfnerError
+from crfner.limits import MAX_DOCUMENT_CHARACTERS
+
+STDIN = "-"
+SAMPLE_BYTES = 200_000
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5"]
+MAX_LINE_CHARACTERS = 20 * MAX_DOCUMENT_CHARACTERS  # room for escapes and entities
+
+# Stands for bytes that do not decode, so that one damaged line need not end a long job.
+# No valid text holds a lone surrogate.
+DAMAGE = "\udcff"
+codecs.register_error("crfner.mark", lambda error: (DAMAGE, error.end))  # type: ignore[attr-defined]
+
+
+@dataclass
+class TextFile:
+    """An open file or stdin, whose `head` can be inspected before it is read."""
+
+    name: str
+    head: str
+    stream: TextIO
+
+    def place(self, line: int) -> str:
+        return f"{self.name}, line {line}"
+
+    @property
+    def damage(self) -> str:
+        return (
+            f"not valid {self.stream.encoding} text. "
+            "Name the file's encoding with --encoding (such as gb18030), or repair the line."
+        )
+
+    def lines(self) -> Iterator[str]:
+        """Each line with its end. The caller looks for DAMAGE."""
+        while line := self.stream.readline(MAX_LINE_CHARACTERS):
+            if len(line) == MAX_LINE_CHARACTERS:
+                raise CrfnerError(f"{self.name} has a line of over {len(line):,} characters. Split it.")
+            yield line.removeprefix("\ufeff")  # files joined by `cat` keep their byte order marks
+
+    def read(self, limit: int = -1) -> str:
+        text = self.stream.read(limit).removeprefix("\ufeff")
+        if DAMAGE in text:
+            line = text.count("\n", 0, text.index(DAMAGE)) + 1
+            raise CrfnerError(f"{self.place(line)}: {self.damage}")
+        return text
+
+
+@contextmanager
+def open_text(path: StrPath, encoding: str | None = None) -> Iterator[TextFile]:
+    """Open a file, or stdin for `-`."""
+    with ExitStack() as stack:
+        source: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(Path(path).open("rb"))
+        buffer = io.BufferedReader(source, SAMPLE_BYTES)
+        stack.callback(buffer.detach)  # stdin stays open
+        sample = buffer.peek()
+        encoding = encoding or _detect(sample)
+        try:
+            stream = io.TextIOWrapper(buffer, encoding, "crfner.mark", newline="")
+        except LookupError:
+            raise CrfnerError(f"Unknown encoding {encoding}. Try utf-8, gb18030 or utf-16.") from None
+        name = "stdin" if path == STDIN else str(path)
+        try:
+            yield TextFile(name, sample.decode(encoding, "replace").removeprefix("\ufeff"), stream)
+        except UnicodeError:  # UTF-16 without its byte order mark bypasses the error handler
+            raise CrfnerError(f"{name} is not {encoding} text. Name its encoding with --encoding.") from None
+
+
+def read_text(path: StrPath, encoding: str | None = None) -> str:
+    """The whole text of a file, without a byte order mark."""
+    with open_text(path, encoding) as file:
+        return file.read()
+
+
+def _detect(sample: bytes) -> str:
+    # A sample that shows nothing, such as plain ASCII, is read as UTF-8, which other encodings fail loudly.
+    guess = chardet.detect(sample, include_encodings=ENCODINGS, no_match_encoding=None, compat_names=False)
+    return guess["encoding"] or "utf-8"

@@ -1,0 +1,67 @@
+"""Where output goes, and the account of what it could not hold."""
+
+import secrets
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from crfner.atomic import StrPath, check_output, replacing
+from crfner.errors import CrfnerError
+from crfner.progress import log
+
+STDOUT = "-"
+
+
+@contextmanager
+def open_output(path: StrPath) -> Iterator[BinaryIO]:
+    """Stdout for `-`; otherwise a file that appears whole or not at all."""
+    if str(path) == STDOUT:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        check_output(path)
+        with replacing(path) as file:
+            yield file
+
+
+def check_new_folder(path: StrPath) -> None:
+    """A folder that holds anything is never replaced: it may be someone's annotation work."""
+    target = Path(path)
+    if str(path) == STDOUT or (target.exists() and (not target.is_dir() or any(target.iterdir()))):
+        raise CrfnerError(f"Cannot write a folder at {path}. Name a new or empty folder.")
+    check_output(_partial(target))
+
+
+@contextmanager
+def new_folder(path: StrPath) -> Iterator[Path]:
+    """A folder that appears at `path` only once the block has finished."""
+    check_new_folder(path)
+    target = Path(path).resolve()
+    partial = _partial(target)
+    partial.mkdir()
+    try:
+        if target.exists():
+            shutil.copymode(target, partial)  # a private folder stays private
+        yield partial
+        if target.exists():
+            target.rmdir()
+        partial.rename(target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _partial(target: Path) -> Path:
+    return target.resolve().parent / f".crfner-{secrets.token_hex(4)}.partial"
+
+
+def report_losses(lost: Counter[str], format: str) -> Counter[str]:
+    lost = +lost
+    if lost:
+        counts = "; ".join(f"{what}: {count:,}" for what, count in lost.items())
+        log.warning(f"Not held by the {format} format: {counts}.")
+    return lost

@@ -1,0 +1,75 @@
+"""What a reader yields, and the pieces that readers share."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from crfner.document import Document, Entity
+from crfner.errors import CrfnerError
+from crfner.formats.findings import Problem
+
+# Names under which a table or a JSON record holds its note and its id, in lower case.
+TEXT_NAMES = ("text", "originaltext", "content", "note", "sentence", "文本", "病历", "病歷", "内容", "正文")
+ID_NAMES = ("id", "编号", "編號")
+
+
+@dataclass
+class Record:
+    """A document as its file gives it: no span is checked yet, and a span's text may be empty."""
+
+    place: str  # file and line
+    document: Document
+    problems: list[tuple[Problem, str]] = field(default_factory=list)  # each with its own place
+    labelled: bool = True  # False where an absence of entities says nothing about the text
+
+
+class BadRecord(NamedTuple):
+    """A line, row or file that could not be read. The reason quotes no note."""
+
+    place: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+def make_document(
+    data: Mapping[str, Any], text_key: str, entities: list[Entity], used: Collection[str]
+) -> Document:
+    """A document from a JSON record. Keys that the format has not `used` become fields."""
+    text, name = data[text_key], data.get("id")
+    if not isinstance(text, str):
+        raise CrfnerError(f'"{text_key}" is not a string. Put the note there.')
+    fields = {key: value for key, value in data.items() if key not in ("id", text_key) and key not in used}
+    return Document("" if name is None else str(name), text, entities, fields)
+
+
+def make_entity(start: Any, end: Any, type: Any, mention: Any = None) -> Entity:
+    """An entity from values of unknown kind."""
+    if not isinstance(type, str | int) or not str(type).strip():
+        raise CrfnerError("an entity has no type. Give each entity one.")
+    if not isinstance(mention, str | None):
+        raise CrfnerError("an entity's text is not a string. Correct or remove it.")
+    return Entity(offset(start), offset(end), str(type).strip(), mention or "")
+
+
+def offset(value: Any) -> int:
+    """Tools write the offset 3 as 3, 3.0 or "3"."""
+    if type(value) is int:
+        return value
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if isinstance(value, str) and value.strip().isdecimal():
+        return int(value)
+    raise CrfnerError("an entity's offset is not a whole number. Correct it.")
+
+
+def without_clashes(fields: Mapping[str, Any], taken: Collection[str]) -> dict[str, Any]:
+    """A user's field whose name the output format needs gets the prefix `input_`."""
+    renamed = {}
+    for name, value in fields.items():
+        free = name
+        while free in taken or (free != name and free in fields):
+            free = f"input_{free}"
+        renamed[free] = value
+    return renamed

@@ -1,0 +1,187 @@
+"""From what the user names (files, folders, corpus names, stdin) to records, each by its format's reader."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, tee
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from crfner.atomic import StrPath
+from crfner.data.corpora import resolve, select
+from crfner.document import Document
+from crfner.errors import CrfnerError
+from crfner.formats import brat, ccks2017, columns, excel, hit, json_files, note_table, plain, tables
+from crfner.formats.column_layout import find_layout
+from crfner.formats.decoding import STDIN, TextFile, open_text
+from crfner.formats.names import INPUT_FORMATS
+from crfner.formats.record import BadRecord, Record
+from crfner.limits import MAX_DOCUMENT_CHARACTERS
+from crfner.progress import log
+
+Sources = StrPath | Iterable[StrPath]
+Records = Iterator[Record | BadRecord]
+
+STANDOFF: dict[str, Any] = {"ccks2017": ccks2017, "brat": brat, "hit": hit}
+
+_CLUTTER = re.compile(
+    r"[.~].*|__MACOSX|(readme|licen[cs]e|说明)(?![^\W_]).*|thumbs\.db|desktop\.ini|.*\.conf|.*~",
+    re.IGNORECASE,
+)
+_NOT_TEXT = re.compile(r"\.(docx?|pdf|rtf|xls|zip|gz|rar|7z|png|jpe?g|parquet|crfner)", re.IGNORECASE)
+_PLAIN_SUFFIXES = (".txt", ".text", "")
+
+
+class Options(NamedTuple):
+    format: str | None = None
+    encoding: str | None = None
+    column: str | None = None
+    predicted: bool = False
+
+
+def read_sources(sources: Sources, options: Options) -> Iterator[tuple[str, Records]]:
+    """The name and the records of each file or folder."""
+    if options.format not in (None, *INPUT_FORMATS):
+        raise CrfnerError(f"Unknown format {options.format}. Choose one of {', '.join(INPUT_FORMATS)}.")
+    resolved = _resolved(sources)
+    several = sum(len(paths) for _, paths in resolved) > 1
+    notes_read: set[Path] = set()  # `folder/*` names both files of each pair
+    for source, paths in resolved:
+        for path in paths:
+            if path != STDIN and Path(path).is_dir():
+                records = _read_folder(Path(path), options)
+            else:
+                records = _read_file(
+                    path, None, f"{Path(path).name}:" if several else "", options, notes_read
+                )
+            yield "stdin" if path == STDIN else str(path), map(_within_limit, _selected(source, records))
+
+
+def input_files(sources: Sources) -> Iterator[Path]:
+    """Every file that reading `sources` may open."""
+    for path in (Path(path) for _, paths in _resolved(sources) for path in paths if path != STDIN):
+        yield from _files_in(path) if path.is_dir() else [path]
+        if not path.is_dir() and (pair := _find_pair(path, None)):
+            yield pair[1]
+
+
+def _resolved(sources: Sources) -> list[tuple[StrPath, Sequence[StrPath]]]:
+    named = [sources] if isinstance(sources, str | os.PathLike) else sources
+    return [(source, [STDIN] if str(source) == STDIN else resolve(source)) for source in named]
+
+
+def _selected(source: StrPath, records: Records) -> Records:
+    """The records of a named corpus part, which may be less than a whole file."""
+
+    def content(record: Record | BadRecord) -> Document | BadRecord:
+        return record.document if isinstance(record, Record) else record
+
+    def contents(other: str) -> Iterator[Document | BadRecord]:
+        return (content(record) for _, found in read_sources(other, Options()) for record in found)
+
+    ahead, behind = tee(records)
+    for kept in select(source, map(content, ahead), contents):
+        yield next(record for record in behind if content(record) is kept)
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    """The files at any depth, with `2` before `10`."""
+
+    def natural(path: Path) -> list[str | int]:
+        return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", path.name))]
+
+    for path in sorted(folder.iterdir(), key=natural):
+        if _CLUTTER.fullmatch(path.name) or path.name == ccks2017.ANSWERS:
+            continue
+        if not path.is_dir():
+            yield path
+        elif not (path.is_symlink() and folder.resolve().is_relative_to(path.resolve())):
+            yield from _files_in(path)
+
+
+def _read_folder(folder: Path, options: Options) -> Records:
+    notes_read: set[Path] = set()
+    for path in _files_in(folder):
+        name = path.relative_to(folder).as_posix()
+        try:
+            yield from _read_file(path, name, f"{name}:", options, notes_read)
+        except _NotNotes:
+            log.warning(f"Skipped {path}: not a kind of file that crfner reads from a folder.")
+        except (CrfnerError, OSError) as error:  # the other files can still be tagged
+            yield BadRecord(str(path), str(error).removeprefix(f"{path}, ").removeprefix(f"{path} "))
+
+
+class _NotNotes(CrfnerError):
+    """A file that is passed over in a folder, and refused if it is named."""
+
+
+def _find_pair(path: Path, format: str | None) -> tuple[Any, Path] | None:
+    for name, reader in STANDOFF.items():
+        if format in (None, name) and (note := reader.note_of(path)):
+            return reader, note
+    return None
+
+
+def _read_file(
+    path: StrPath, member: str | None, prefix: str, options: Options, notes_read: set[Path]
+) -> Records:
+    """`member` is the file's name within a folder. Documents without an id get `prefix` and a number."""
+    format, suffix = options.format, Path(path).suffix.lower()
+    if path != STDIN and (pair := _find_pair(Path(path), format)):
+        reader, note = pair
+        if note not in notes_read:
+            notes_read.add(note)
+            yield reader.read(
+                note, Path(member or note.name).with_name(note.name).as_posix(), options.encoding
+            )
+    elif format in STANDOFF:
+        raise _NotNotes(f"{path} is not part of a {format} pair of files. Check --format.")
+    elif format == "xlsx" or (format is None and suffix in excel.SUFFIXES):
+        yield from _numbered(note_table.read(excel.read(path), str(path), "row", options.column), prefix)
+    elif format is None and _NOT_TEXT.fullmatch(suffix):
+        raise _NotNotes(f"Cannot read {path}. Save it as text, CSV, xlsx or JSON Lines.")
+    else:
+        with open_text(path, options.encoding) as file:
+            format = format or _detect(file, suffix, options.column, in_folder=member is not None)
+            if format == "text":
+                yield plain.read_whole(file, member or Path(file.name).name)
+            elif format == "lines":
+                yield from plain.read_lines(file, prefix)
+            else:
+                yield from _numbered(_read_structured(file, format, options), prefix)
+
+
+def _detect(file: TextFile, suffix: str, column: str | None, in_folder: bool) -> str:
+    if suffix in json_files.SUFFIXES or json_files.looks_like(file.head):
+        return "json"
+    if not column and find_layout(file.head):
+        return "columns"
+    if suffix in tables.DELIMITED_SUFFIXES or (column and not in_folder):
+        return "csv"
+    if in_folder and suffix not in _PLAIN_SUFFIXES:
+        raise _NotNotes
+    return "text" if in_folder else "lines"
+
+
+def _read_structured(file: TextFile, format: str, options: Options) -> Records:
+    if format == "columns":
+        return columns.read(file, options.predicted)
+    if format == "csv":
+        rows = tables.delimited_rows(file, note_table.text_names(options.column))
+        return note_table.read(rows, file.name, "line", options.column)
+    return json_files.read(file, options.format, options.column)
+
+
+def _numbered(records: Records, prefix: str) -> Records:
+    for number, record in zip(count(1), records):
+        if isinstance(record, Record) and not record.document.id:
+            record.document.id = f"{prefix}{number}"
+        yield record
+
+
+def _within_limit(record: Record | BadRecord) -> Record | BadRecord:
+    if isinstance(record, Record) and len(record.document.text) > MAX_DOCUMENT_CHARACTERS:
+        return BadRecord(
+            record.place, f"longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
+        )
+    return record

@@ -1,0 +1,72 @@
+"""Write documents in any output format, as a stream, counting what the format cannot hold."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from crfner.atomic import StrPath, check_output
+from crfner.document import Document
+from crfner.errors import CrfnerError
+from crfner.formats import brat, columns, entity_table, json_files
+from crfner.formats.names import OUTPUT_FORMATS
+from crfner.formats.output import STDOUT, check_new_folder, new_folder, open_output, report_losses
+from crfner.formats.sources import Sources, input_files
+
+_BY_SUFFIX = dict.fromkeys((*json_files.SUFFIXES, ".txt", ""), "native")
+_BY_SUFFIX |= {".bio": "columns", ".conll": "columns", ".bioes": "bioes"}
+_BY_SUFFIX |= {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx"}
+
+
+def write(documents: Iterable[Document], path: StrPath, format: str | None = None) -> Counter[str]:
+    """Write to a file, a folder or stdout (`-`), whole or not at all. Log and return what was lost."""
+    format = output_format(path, format)
+    lost: Counter[str] = Counter()
+    if format == "brat":
+        with new_folder(path) as folder:
+            brat.write(_counting(documents, brat.HOLDS, lost), folder, lost)
+    elif format in ("csv", "tsv", "xlsx"):
+        lost_in_cells = entity_table.write(documents, path, format, lost)
+        return report_losses(lost, format) + lost_in_cells
+    elif format in ("columns", "bioes"):
+        with open_output(path) as file:
+            columns.write(_counting(documents, columns.HOLDS, lost), file, lost, closed=format == "bioes")
+    else:
+        schema = json_files.SCHEMAS[format]
+        write_records = json_files.write_list if format == "labelstudio" else json_files.write_lines
+        with open_output(path) as file:
+            write_records(map(schema.to_record, _counting(documents, schema.HOLDS, lost)), file)
+    return report_losses(lost, format)
+
+
+def output_format(path: StrPath, format: str | None = None) -> str:
+    """The format named, or else the one that the path implies."""
+    if format is None:
+        is_folder = str(path).endswith(("/", os.sep)) or Path(path).is_dir()
+        format = "brat" if is_folder else _BY_SUFFIX.get(Path(path).suffix.lower())
+    if format not in OUTPUT_FORMATS:
+        cause = f"Unknown output format {format}" if format else f"The suffix of {path} names no format"
+        raise CrfnerError(f"{cause}. Choose one with --to: {', '.join(OUTPUT_FORMATS)}.")
+    return format
+
+
+def check_target(path: StrPath, format: str | None = None, sources: Sources = ()) -> None:
+    """Refuse, before any work, an output that cannot be written or that is among the files of `sources`."""
+    if output_format(path, format) == "brat":
+        check_new_folder(path)
+    elif str(path) != STDOUT:
+        check_output(path, input_files(sources))
+
+
+def _counting(documents: Iterable[Document], holds: set[str], lost: Counter[str]) -> Iterator[Document]:
+    for number, document in enumerate(documents, 1):
+        present = {"ids": int(document.id != str(number)), "fields": len(document.fields)}
+        if document.entities:
+            scores, assertions, readings, terms = list(zip(*document.entities, strict=True))[4:]
+            present["scores"] = len(scores) - scores.count(None)
+            present["assertions"] = sum(map(bool, assertions))
+            present["readings"] = sum(map(bool, readings))
+            present["terms"] = sum(map(bool, terms))
+        for what in present.keys() - holds:
+            lost[what] += present[what]
+        yield document
