@@ -13,6 +13,7 @@ from crfner.data.corpora import data_folder
 from crfner.data.drug_names import drug_terms
 from crfner.data.term_tables import UNTYPED, typed_terms
 from crfner.errors import CrfnerError
+from crfner.formats.tables import read_rows
 
 Terms = list[tuple[str, str]]
 
@@ -54,8 +55,6 @@ def installed() -> list[TermList]:
 
 def read_term_list(path: StrPath) -> TermList:
     """A user's terms: one a line, a jieba dictionary, or a table of terms and their types."""
-    from crfner.formats.tables import read_rows
-
     terms = typed_terms(read_rows(path))
     if not terms:
         raise CrfnerError(f"{path} holds no terms. Write one a line, with a tab and its type if it has one.")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
+from crfner.formats.tables import count_titles
+
 UNTYPED = "term"
 
 _TERM_HEADING = re.compile(
@@ -14,7 +16,8 @@ _TYPE_HEADING = re.compile(
 )
 _JIEBA_ENTRY = re.compile(r"(.+?)( \d+)?( [a-z]{1,3})?")  # word, then optional frequency and POS
 _NUMBER = re.compile(r"[\d.,]+")
-_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+_CODE = re.compile(r"[A-Z]?\d[!-~]*")
+_PADDING = ' \t\r\n\0\xa0\u3000"`'
 _HEADER_ROWS = 5  # a title may stand above the header
 _MOST_TYPES = 50  # a column with more values holds codes or translations
 
@@ -27,7 +30,7 @@ def typed_terms(table: Iterable[Row]) -> list[tuple[str, str]]:
     >>> typed_terms([["序号", "类别", "名称"], ["1", "药物", "维生素 B12"]])
     [('维生素 B12', '药物')]
     """
-    rows = [[cell.strip() for cell in row] for row in table]
+    rows = [[cell.strip(_PADDING) for cell in row] for row in table]
     rows = [row for row in rows if any(row) and not row[0].startswith("#")]
     if not any(any(row[1:]) for row in rows):
         rows = _split_lines([row[0] for row in rows])
@@ -40,7 +43,11 @@ def typed_terms(table: Iterable[Row]) -> list[tuple[str, str]]:
 
 
 def _split_lines(lines: list[str]) -> list[list[str]]:
-    """A space belongs to the term, unless the file as a whole shows that it separates columns."""
+    """A comma or space belongs to the term, unless the file as a whole shows that it separates columns."""
+    for separator in ",;，|":
+        count = min((line.count(separator) for line in lines), default=0)
+        if count and len(lines) > 1:
+            return [[cell.strip(_PADDING) for cell in line.rsplit(separator, count)] for line in lines]
     entries = [entry for line in lines if (entry := _JIEBA_ENTRY.fullmatch(line))]
     annotated = sum(bool(entry[2] or entry[3]) for entry in entries)
     if annotated > len(lines) / 2 or any(entry[2] and entry[3] for entry in entries):
@@ -53,28 +60,29 @@ def _split_lines(lines: list[str]) -> list[list[str]]:
 
 def _split_header(rows: list[list[str]]) -> tuple[Row, list[list[str]]]:
     for number, row in reversed(list(enumerate(rows[:_HEADER_ROWS]))):
-        names_terms = any(map(_TERM_HEADING.fullmatch, row))
-        if names_terms or any(map(_TYPE_HEADING.fullmatch, row[1:])):
+        headings = [cell for cell in row if _TERM_HEADING.fullmatch(cell) or _TYPE_HEADING.fullmatch(cell)]
+        if any(sum(heading in other for other in rows) == 1 for heading in headings):  # a type would recur
             return row, rows[number + 1 :]
-    return [], rows
+    return [], rows[count_titles(rows) :]
 
 
 def _term_and_type_columns(columns: list[Row], has_header: bool) -> tuple[Row, Row]:
     """Each column starts with its heading, which is empty if there is no header."""
     types = [column for column in columns if _TYPE_HEADING.fullmatch(column[0])]
-    worded = [column for column in columns if column not in types and _is_worded(column[1:])]
+    worded = [column for column in columns if column not in types and not _only(_NUMBER, column[1:])]
     named = [column for column in worded if _TERM_HEADING.fullmatch(column[0])]
-    terms = max(named or worded or columns, key=_likeness_to_terms)
+    terms = max(named or worded, key=_likeness_to_terms, default=[])
     if not has_header:
-        types = [column for column in worded if column is not terms and len(set(column)) <= _MOST_TYPES]
+        others = [column for column in worded if column is not terms and not _only(_CODE, column)]
+        types = [column for column in others if len(set(column)) <= _MOST_TYPES]
     return terms, types[0] if types else []
 
 
-def _is_worded(cells: Row) -> bool:
-    return any(cell and not _NUMBER.fullmatch(cell) for cell in cells)
+def _only(pattern: re.Pattern[str], cells: Row) -> bool:
+    return all(pattern.fullmatch(cell) for cell in cells if cell)
 
 
 def _likeness_to_terms(column: Row) -> tuple[bool, int]:
-    """Codes are not Chinese, and types repeat. Of columns that are alike, the first wins."""
+    """Codes are no terms, and types repeat. Of columns that are alike, the first wins."""
     values = set(column[1:]) - {""}
-    return len(values) * 2 > len(column) - 1 and any(map(_CHINESE.search, values)), len(values)
+    return not _only(_CODE, column[1:]), len(values)
