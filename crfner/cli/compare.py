@@ -36,7 +36,7 @@ def compare(
 
     reporting.check_outputs([output], [gold, a, b])
     comparison = evaluation.compare(
-        formats.read(gold, **reading),
+        reporting.read_gold(gold, reading),
         formats.read(a, predicted=True, **reading),
         formats.read(b, predicted=True, **reading),
         resamples=resamples,

@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from crfner.atomic import StrPath, check_output
+from crfner.errors import CrfnerError
 
 if TYPE_CHECKING:
+    from crfner.document import Document
     from crfner.evaluation import Report
     from crfner.evaluation.tables import Table
 
@@ -42,8 +45,25 @@ stratify_option = click.option(
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[StrPath]) -> None:
+    from crfner.formats.sources import input_files
+
     for output in filter(None, outputs):
-        check_output(output, inputs)
+        check_output(output, input_files(inputs))
+
+
+def read_gold(source: str, reading: dict[str, Any]) -> "list[Document]":
+    """Read GOLD. In a conlleval file the last column is a system's output, which must not pass for gold."""
+    from crfner import formats
+    from crfner.progress import log
+
+    if Path(source).is_file():
+        with suppress(CrfnerError):
+            sides = formats.columns.read_gold_and_predicted(source, reading["encoding"])
+            gold_types, last_types = ({e.type for d in side for e in d.entities} for side in sides)
+            if gold_types & last_types:
+                log.info("%s has two columns of entity tags. The first is taken as gold.", source)
+                return sides[0]
+    return formats.read(source, **reading)
 
 
 def show(tables: "Sequence[Table]", record: dict[str, Any], as_json: bool, output: Path | None) -> None:

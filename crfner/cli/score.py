@@ -39,12 +39,11 @@ def score(
     """
     from crfner import evaluation, formats
     from crfner.evaluation.report import seen_in
-    from crfner.formats.columns import read_gold_and_predicted
 
     reporting.check_outputs([output, html], [gold, predicted or gold, *train])
     if predicted is None:
-        wanted, given = read_gold_and_predicted(gold, reading["encoding"])
+        wanted, given = formats.columns.read_gold_and_predicted(gold, reading["encoding"])
     else:
-        wanted, given = formats.read(gold, **reading), formats.read(predicted, predicted=True, **reading)
+        wanted, given = reporting.read_gold(gold, reading), formats.read(predicted, predicted=True, **reading)
     seen = seen_in(formats.read(train, **reading)) if train else None
     reporting.show_report(evaluation.score(wanted, given, seen=seen, seed=seed), as_json, output, html)

@@ -1,5 +1,6 @@
 """Pair each gold document with the predicted document that has the same text."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
@@ -7,6 +8,9 @@ from crfner.document import Document
 from crfner.errors import CrfnerError
 
 REMEDY = "Predict on exactly the gold texts, with nothing cut, split, changed or left out."
+
+# Tag columns hold each of these as one space, which moves no offset.
+_SPACE = re.compile("[\\s\ufeff\ud800-\udfff]")
 
 
 def align(
@@ -17,21 +21,26 @@ def align(
         raise CrfnerError("The gold data has no documents, so there is nothing to score.")
     if len(gold) != len(predicted):
         raise CrfnerError(
-            f"The texts do not line up: the gold data has {len(gold):,} documents "
-            f"and there are {len(predicted):,} in {name}. {REMEDY}"
+            f"The texts do not line up: the number of documents is {len(gold):,} in the gold data "
+            f"and {len(predicted):,} in {name}. {REMEDY}"
         )
     waiting: dict[str, deque[Document]] = defaultdict(deque)
     for document in predicted:
-        waiting[document.text].append(document)
+        waiting[_comparable(document)].append(document)
     aligned = []
     for number, (document, opposite) in enumerate(zip(gold, predicted, strict=True), 1):
-        if not waiting[document.text]:
+        text = _comparable(document)
+        if not waiting[text]:
             raise CrfnerError(
                 f"The texts do not line up: gold document {number} has no counterpart in {name}. "
-                f"{_difference(document.text, opposite.text)}{REMEDY}"
+                f"{_difference(text, _comparable(opposite))}{REMEDY}"
             )
-        aligned.append(waiting[document.text].popleft())
+        aligned.append(waiting[text].popleft())
     return aligned
+
+
+def _comparable(document: Document) -> str:
+    return _SPACE.sub(" ", document.text)
 
 
 def _difference(gold: str, predicted: str) -> str:

@@ -73,9 +73,13 @@ def evaluate(
 ) -> "Report":
     """Tag the gold texts with a crfner model and score the result."""
     gold = list(gold)
-    found = model.tag_many([document.text for document in gold], min_score=min_score)
-    predicted = [replace(document, entities=entities) for document, entities in zip(gold, found, strict=True)]
-    return Report(gold, predicted, model.seen, seed)
+    return Report(gold, predict(model, gold, min_score), model.seen, seed)
+
+
+def predict(model: "Recognizer", documents: list[Document], min_score: float | None = None) -> list[Document]:
+    """Copies of the documents that hold the model's entities."""
+    found = model.tag_many([document.text for document in documents], min_score=min_score)
+    return [replace(document, entities=entities) for document, entities in zip(documents, found, strict=True)]
 
 
 def seen_in(training: Iterable[Document]) -> Callable[[str], bool]:

@@ -139,8 +139,8 @@ def test_predictions_may_come_in_another_order():
 @pytest.mark.parametrize(
     ("texts", "message"),
     [
-        ([], "has 1 documents and there are 0"),
-        ([TEXT, TEXT], "has 1 documents and there are 2"),
+        ([], "1 in the gold data and 0"),
+        ([TEXT, TEXT], "1 in the gold data and 2"),
         ([TEXT[:10]], "first at offset 10"),
         ([TEXT.replace("伴", " 伴")], "only in white space, first at offset 5"),
     ],

@@ -1,0 +1,106 @@
+import json
+from collections import Counter
+from statistics import fmean, stdev
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import crfner
+from crfner import CrfnerError, Document, Entity, formats
+from crfner.evaluation import cross_validate, learning_curve, score, split
+from crfner.evaluation.export import write_split
+from crfner.evaluation.splits import folds
+
+
+def notes(departments):
+    return [
+        Document(f"n{number}", f"胸痛 {number}天\n", [Entity(0, 2, "症状", "胸痛")], {"科室": department})
+        for number, department in enumerate(departments)
+    ]
+
+
+def ids(documents):
+    return [document.id for document in documents]
+
+
+@given(st.lists(st.sampled_from("内外妇儿"), min_size=10, max_size=80), st.integers(0, 99))
+def test_a_stratified_split_shares_out_each_department(departments, seed):
+    documents = notes(departments)
+    parts = split(documents, dev=0.1, test=0.3, stratify="科室", seed=seed)
+    assert sorted(id for part in parts for id in ids(part)) == sorted(ids(documents))
+    for part, share in zip(parts, (0.6, 0.1, 0.3), strict=True):
+        assert abs(len(part) - share * len(documents)) < 1
+        found = Counter(document.fields["科室"] for document in part)
+        assert all(abs(found[name] - share * count) < 2 for name, count in Counter(departments).items())
+
+
+def test_the_seed_fixes_the_split():
+    documents = notes("内" * 50)
+    assert split(documents, seed=1) == split(documents, seed=1) != split(documents, seed=2)
+
+
+def test_copies_of_a_note_never_lie_in_two_folds():
+    texts = [{document.text for document in fold} for fold in folds(notes("内" * 20) * 3)]
+    assert [len(fold) for fold in texts] == [4] * 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"stratify": "ward"}, "Their fields are: 科室"),
+        ({"dev": 0.5, "test": 0.5}, "under 1"),
+        ({"dev": 0.001}, "too few"),
+    ],
+)
+def test_an_impossible_split_is_refused(arguments, message):
+    with pytest.raises(CrfnerError, match=message):
+        split(notes("内" * 10), **arguments)
+
+
+def test_every_exported_form_holds_the_same_split(tmp_path):
+    parts = split(notes("内外" * 10))
+    write_split(parts, tmp_path / "split")
+    for name, part in parts._asdict().items():
+        assert formats.read(tmp_path / f"split/{name}.jsonl") == part
+        assert score(part, formats.read(tmp_path / f"split/columns/{name}.bio")).f1 == 100
+        lines = (tmp_path / f"split/huggingface/{name}.jsonl").read_bytes().splitlines()
+        records = [json.loads(line) for line in lines]
+        assert [(r["id"], "".join(r["tokens"])) for r in records] == [(d.id, d.text) for d in part]
+        assert all(r["ner_tags"] == ["B-症状", "I-症状"] + ["O"] * (len(r["tokens"]) - 2) for r in records)
+
+
+@pytest.fixture
+def trained_on(monkeypatch):
+    """Swap in a model that finds every other note's entity, and record the ids that it trains on."""
+    calls = []
+
+    class Model:
+        def __init__(self, documents, **options):
+            calls.append(set(ids(documents)))
+
+        def tag_many(self, texts, min_score):
+            return [[Entity(0, 2, "症状", "胸痛")] * (int(text[-3]) % 2) for text in texts]
+
+        def seen(self, mention):
+            return True
+
+    monkeypatch.setattr(crfner, "train", Model)
+    return calls
+
+
+def test_each_fold_is_scored_by_a_model_that_saw_all_other_notes(trained_on):
+    documents = notes("内" * 23)
+    validation = cross_validate(documents)
+    for fold, training in zip(validation.folds, trained_on, strict=True):
+        assert training == set(ids(documents)) - set(ids(fold.documents))
+    assert sum(len(fold.documents) for fold in validation.folds) == 23
+    scores = [fold.f1 for fold in validation.folds]
+    assert validation.spread("f1") == validation.spread("f1", "症状") == (fmean(scores), stdev(scores))
+
+
+def test_each_point_of_a_curve_trains_on_the_notes_of_the_one_before(trained_on):
+    documents = notes("内" * 30)
+    points = learning_curve(documents[:20], documents[20:], [1, 0.1, 0.5])
+    assert [point.documents for point in points] == [*map(len, trained_on)] == [2, 10, 20]
+    assert trained_on[0] < trained_on[1] < trained_on[2] == set(ids(documents[:20]))
