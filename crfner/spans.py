@@ -1,6 +1,7 @@
 """Spans as users hand them to a Python call."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from numbers import Integral
 
 from crfner.document import Entity
 from crfner.errors import CrfnerError
@@ -8,7 +9,11 @@ from crfner.errors import CrfnerError
 
 def to_entity(text: str, span: Entity | Sequence) -> Entity:
     """A checked Entity from an Entity, `(start, end)` or `(start, end, type)`."""
-    start, end, *rest = span
+    match list(span) if isinstance(span, Iterable) else None:
+        case [Integral() as first, Integral() as last, *rest]:
+            start, end = int(first), int(last)
+        case _:
+            raise CrfnerError("A span must be an Entity, (start, end) or (start, end, type).")
     if not 0 <= start < end <= len(text):
         raise CrfnerError(
             f"The span {start}-{end} does not lie in a text of {len(text)} characters. "

@@ -1,0 +1,1 @@
+"""Tagging more notes than memory holds: on one core, on several, or on a Dask cluster."""

@@ -1,0 +1,107 @@
+"""From a stream of records to an output file or the screen."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crfner import formats, highlight
+from crfner.atomic import StrPath, check_output
+from crfner.batch import workers
+from crfner.batch.job import Job
+from crfner.data.corpora import resolve
+from crfner.document import Document, Entity
+from crfner.errors import CrfnerError
+from crfner.formats.decoding import STDIN
+from crfner.formats.json_files import write_lines
+from crfner.formats.output import STDOUT, open_output
+from crfner.formats.sources import input_files
+from crfner.formats.writing import output_format
+from crfner.highlight.pieces import printable
+from crfner.progress import log, progress
+
+
+def choose_format(output: StrPath | None, format: str | None) -> str:
+    """One of the output formats, `html` or `terminal`."""
+    if format is None and output is None and sys.stdout.isatty():
+        return "terminal"
+    if format is None and Path(output or STDOUT).suffix.lower() in (".html", ".htm"):
+        return "html"
+    return output_format(output or STDOUT, format)
+
+
+def check_paths(job: Job, sources: Iterable[StrPath], output: StrPath, format: str) -> None:
+    """Find a missing input, or an output that cannot or must not be written, before the work starts."""
+    named = [path for source in sources if source != STDIN for path in resolve(source)]
+    for path in named:
+        if not path.exists():
+            raise CrfnerError(f"{path} does not exist. Name a file or folder, or give a note with --text.")
+    if format == "brat":
+        formats.check_target(output, format)
+    elif output != STDOUT:
+        check_output(output, job.files())
+        check_output(output, input_files(named))
+
+
+def tag_records(
+    job: Job, records: Iterable[Document | formats.BadRecord], output: StrPath, format: str, jobs: int = 1
+) -> int:
+    """Tag and write every readable record, in order. Report the others, and return their number."""
+    readable = _Readable(records)
+    if format == "native":  # the workers do the encoding too
+        with open_output(output) as file:
+            for _, lines in workers.run(job, readable, _native_lines, jobs):
+                file.write(lines)
+    elif format == "terminal":
+        _show(_tagged(job, readable, jobs))
+    elif format == "html":
+        highlight.write_page(_tagged(job, readable, jobs), output)
+    else:
+        formats.write(_tagged(job, readable, jobs), output, format)
+    return readable.bad
+
+
+class _Readable:
+    """The documents among records. If there is none it raises, which leaves an earlier output in place."""
+
+    def __init__(self, records: Iterable[Document | formats.BadRecord]) -> None:
+        self._records = records
+        self.bad = 0
+
+    def __iter__(self) -> Iterator[Document]:
+        empty = True
+        for record in progress(self._records, "Tagging", unit=" notes"):
+            if isinstance(record, Document):
+                empty = False
+                yield record
+            else:
+                self.bad += 1
+                log.error(str(record))
+        if empty:
+            raise CrfnerError("No record could be read." if self.bad else "The input holds no notes.")
+
+
+def _native_lines(documents: list[Document]) -> bytes:
+    lines = io.BytesIO()
+    write_lines(map(formats.native.to_record, documents), lines)
+    return lines.getvalue()
+
+
+def _tagged(job: Job, documents: Iterable[Document], jobs: int) -> Iterator[Document]:
+    for batch, found in workers.run(job, documents, _plain_entities, jobs):
+        for document, entities in zip(batch, found, strict=True):
+            yield replace(document, entities=list(map(Entity._make, entities)))
+
+
+def _plain_entities(documents: list[Document]) -> list[list[tuple[Any, ...]]]:
+    """Plain tuples pickle several times as fast as named ones."""
+    return [list(map(tuple, document.entities)) for document in documents]
+
+
+def _show(documents: Iterable[Document]) -> None:
+    for document in documents:
+        click.echo(f"{click.style(printable(document.id), dim=True)}  {highlight.terminal(document)}")

@@ -1,0 +1,44 @@
+"""What a worker needs to know, and the batches in which it works."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crfner.atomic import StrPath
+from crfner.document import Document
+from crfner.pipeline import Pipeline
+
+BATCH_CHARACTERS = 200_000
+BATCH_DOCUMENTS = 2_000
+
+
+@dataclass(frozen=True)
+class Job:
+    """A pipeline by its files. Workers load these side by side, which is quicker than being sent models."""
+
+    model: StrPath
+    normalizers: Mapping[str, StrPath] = field(default_factory=dict)
+    min_score: float | None = None
+
+    def load(self) -> Pipeline:
+        return Pipeline.load(self.model, self.normalizers, self.min_score)
+
+    def files(self) -> list[StrPath]:
+        return [self.model, *self.normalizers.values()]
+
+    def absolute(self) -> "Job":
+        """The same job for a process with another working folder."""
+        normalizers = {name: Path(path).resolve() for name, path in self.normalizers.items()}
+        return Job(Path(self.model).resolve(), normalizers, self.min_score)
+
+
+def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, characters = [], 0
+    for document in documents:
+        batch.append(document)
+        characters += len(document.text)
+        if characters >= BATCH_CHARACTERS or len(batch) == BATCH_DOCUMENTS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

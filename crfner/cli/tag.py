@@ -1,0 +1,80 @@
+"""crfner tag"""
+
+import sys
+
+import click
+
+from crfner.cli.reading import reading_options
+from crfner.cli.tagging import MODEL_FILE, tagging_options
+from crfner.errors import CrfnerError
+from crfner.formats.names import OUTPUT_FORMATS
+
+
+@click.command()
+@click.argument("model", type=MODEL_FILE)
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=click.Path(allow_dash=True, readable=False))
+@click.option("--text", "texts", multiple=True, help="Tag this text instead of files. Repeatable.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(allow_dash=True, readable=False),
+    help="Where to write. The suffix picks the format: .jsonl, .csv, .xlsx, .bio, .html and others.",
+)
+@click.option(
+    "--to",
+    type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
+    metavar="NAME",
+    help=f"The output's format, whatever its suffix: {', '.join(OUTPUT_FORMATS)}.",
+)
+@reading_options
+@tagging_options
+@click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), default=1, help="Tag in this many processes. Order is kept."
+)
+@click.option("--dask", metavar="ADDRESS", help="Tag Parquet into a folder of Parquet on this Dask cluster.")
+def tag(
+    model: str,
+    inputs: tuple[str, ...],
+    texts: tuple[str, ...],
+    output: str | None,
+    to: str | None,
+    min_score: float | None,
+    normalizers: dict[str, str],
+    jobs: int,
+    dask: str | None,
+    **reading: str | None,
+) -> None:
+    """Find the entities in files, folders, stdin or --text.
+
+    Without -o, a terminal shows highlighted notes and a pipe gets JSON Lines.
+    A record that cannot be read is reported and sets exit status 1; the rest are tagged.
+    """
+    from crfner.batch.job import Job
+
+    if inputs and texts:
+        raise click.UsageError("Give INPUT or --text, not both.")
+    job = Job(model, normalizers, min_score)
+    if dask:
+        if not inputs or not output or to or jobs > 1 or reading["format"] or reading["encoding"]:
+            raise click.UsageError(
+                "--dask needs Parquet INPUT and -o FOLDER, and takes no --to, --jobs, --format or --encoding."
+            )
+        from crfner.extras import needing
+
+        with needing("dask"):
+            from crfner.batch.cluster import tag_on_cluster
+
+        bad = tag_on_cluster(dask, job, inputs, output, reading["column"])
+    else:
+        if not inputs and not texts and sys.stdin.isatty():
+            raise click.UsageError("Name an INPUT, give --text, or pipe notes in.")
+        from crfner import formats
+        from crfner.batch.files import check_paths, choose_format, tag_records
+        from crfner.document import Document
+
+        to = choose_format(output, to)
+        check_paths(job, inputs, output or "-", to)
+        typed = [Document(str(number), text) for number, text in enumerate(texts, 1)]
+        bad = tag_records(job, typed or formats.stream(inputs or "-", **reading), output or "-", to, jobs)
+    if bad:
+        raise CrfnerError(f"Records left untagged: {bad:,}. All the others were tagged.")
