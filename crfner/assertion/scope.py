@@ -113,9 +113,12 @@ def _list_goes_on(tokens: np.ndarray, codes: np.ndarray, comma: int) -> bool:
         clause_end += 1
     if tokens[clause_end, MEANING] not in (COMMA, END):
         return False
-    if tokens[clause_end - 1, MEANING] != ENTITY:  # closed by 等 or 病史
+    last = clause_end - 1
+    while tokens[last, MEANING] != ENTITY and codes[tokens[last, START]] < 128:  # a space or a bracket
+        last -= 1
+    if tokens[last, MEANING] != ENTITY:  # closed by 等 or 病史
         return True
-    if clause_end == item_end and tokens[comma - 2, MEANING] == JOIN:  # a lone item after a finished list
+    if last < item_end and tokens[comma - 2, MEANING] == JOIN:  # a lone item after a finished list
         return False
     start, until = tokens[first, START], tokens[item_end - 1, UNTIL]
     return 0 < until - start <= LONGEST_BARE_ITEM and codes[start] not in SIDES

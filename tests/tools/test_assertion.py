@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crfner import CrfnerError, Entity
+from crfner import CrfnerError, Entity, formats
 from crfner.assertion import ASSERTIONS, NOTE_BREAK, Cues, assess
 from crfner.text import standard_folding
 
@@ -77,6 +77,7 @@ def test_cue_after_the_entity(sentence):
         "无[-紫绀]，[双肺呼吸音粗]，[心律不齐]",
         "无[-畸形]，[左踝][肿胀]",
         "未见异常，[水肿]",
+        "无[-紫绀], [肝区叩击痛] 。",
         "无[-压痛]及[-包块]，[腹胀]",
         "无[-腹泻]；[腹胀]",
         "无[-腹泻]\r\n[腹胀]",
@@ -204,3 +205,15 @@ def test_a_million_characters_of_list():
     starts = np.arange(1, len(text), 3)
     indices = Cues.load().assess(standard_folding().codes(text), starts, starts + 2)
     assert set(indices) == {ASSERTIONS.index("absent")}
+
+
+def test_absent_on_the_labelled_hit_notes(real_data):
+    pairs = [
+        (gold.assertion == "absent", found.assertion == "absent")
+        for note in formats.read(real_data / "formats" / "hit")
+        for gold, found in zip(note.entities, assess(note.text, note.entities), strict=True)
+    ]
+    right, missed, spurious = map(pairs.count, [(True, True), (True, False), (False, True)])
+    f1 = 200 * right / (2 * right + missed + spurious)
+    print(f"{len(pairs)} spans; absent: {right} right, {missed} missed, {spurious} spurious; F1 {f1:.1f}")
+    assert f1 >= 95
