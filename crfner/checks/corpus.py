@@ -40,8 +40,8 @@ OVERLAP = Problem(
 SEVERAL_TYPES = Problem("note", "Strings labelled with several types", "See that context explains each.")
 LEAKED = Problem(
     "warning",
-    "Test documents whose text is in the training set",
-    "They inflate scores. Remove them from one side.",
+    "Documents whose text is in another source too",
+    "Test text that is in the training set inflates scores. Remove it from one side.",
 )
 
 

@@ -11,9 +11,8 @@ from crfner.errors import CrfnerError
 from crfner.formats.decoding import read_text
 from crfner.formats.doccano import RELATIONS
 from crfner.formats.findings import Problem
-from crfner.formats.offsets import realign
 from crfner.formats.record import Record
-from crfner.formats.standoff import annotation_lines
+from crfner.formats.standoff import aligned, annotation_lines, in_order
 
 HOLDS = {"ids", "assertions"}
 DISCONTINUOUS = Problem(
@@ -26,18 +25,22 @@ _SPAN = re.compile(r"(T\S*)\s(\S+)\s(\d{1,9}\s\d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s
 _ASSERTION = re.compile(r"[AM]\S*\sAssertion (T\S*) (\S+)\s*", re.IGNORECASE)
 _OTHER = re.compile(r"([REAMN#]\S*|\*)\s.*")
 _ONE_LINE = re.compile(r"[^\r\n]+")
-_UNSAFE_IN_NAMES = re.compile(
-    r"[^\w.\- ]|^[. ]|^(?=(readme|licen[cs]e)\b|(con|prn|aux|nul|com\d|lpt\d)$)", re.I
-)
+_NOT_TEXT = re.compile("^\ufeff|[\ud800-\udfff]")
+_UNSAFE_IN_NAMES = re.compile(r"[^\w.\- ]|^[. ]")
+_RESERVED_NAME = re.compile(r"(readme|licen[cs]e|说明).*|con|prn|aux|nul|com\d|lpt\d|", re.IGNORECASE)
 
 
 def note_of(path: Path) -> Path | None:
-    is_pair = path.suffix == ".ann" or (path.suffix == ".txt" and path.with_suffix(".ann").exists())
+    is_pair = path.suffix == ".ann" or (path.suffix == ".txt" and annotations_of(path).exists())
     return path.with_suffix(".txt") if is_pair else None
 
 
+def annotations_of(note: Path) -> Path:
+    return note.with_suffix(".ann")
+
+
 def read(note: Path, name: str, encoding: str | None) -> Record:
-    annotations = note.with_suffix(".ann")
+    annotations = annotations_of(note)
     document = Document(name.removesuffix(".txt"), read_text(note, encoding))
     record = Record(str(annotations), document)
     spans, assertions = [], {}
@@ -50,13 +53,15 @@ def read(note: Path, name: str, encoding: str | None) -> Record:
             raise CrfnerError(f"{place}: expected `T1<tab>type start end<tab>mention`. Correct the line.")
         elif line[0] in "RE*":
             record.problems.append((RELATIONS, place))
-    aligned = iter(realign(document.text, [fragment for *_, fragments in spans for fragment in fragments]))
+    moved = iter(
+        aligned(note, document.text, [fragment for *_, fragments in spans for fragment in fragments])
+    )
     for place, span_id, fragments in spans:
-        if entity := _join(document.text, sorted(next(aligned) for _ in fragments)):
+        if entity := _join(document.text, in_order(next(moved) for _ in fragments)):
             document.entities.append(entity._replace(assertion=assertions.get(span_id)))
         else:
             record.problems.append((DISCONTINUOUS, place))
-    document.entities.sort(key=lambda entity: entity[:3])
+    document.entities = in_order(document.entities)
     return record
 
 
@@ -86,12 +91,13 @@ def write(documents: Iterable[Document], folder: Path, lost: Counter[str]) -> No
     types: set[str] = set()
     assertions: set[str] = set()
     for number, document in enumerate(documents, 1):
-        name = _UNSAFE_IN_NAMES.sub("_", document.id)[:60]
-        while not name or (folder / f"{name}.txt").exists():
-            name = f"{name[:50]}_{number}" if len(name) < 50 else str(number)
-        lost["ids that are no file name"] += name != document.id
+        name = _UNSAFE_IN_NAMES.sub("_", document.id)[:55]
+        while _RESERVED_NAME.fullmatch(name) or (folder / f"{name}.txt").exists():
+            name = f"{number}_{name}"
+        lost["ids that are repeated or no file name"] += name != document.id
         lines = "".join(_annotation_lines(document, lost))
-        (folder / f"{name}.txt").write_bytes(_encode(document.text, lost))
+        lost["characters that are not text"] += len(_NOT_TEXT.findall(document.text))
+        (folder / f"{name}.txt").write_bytes(document.text.encode("utf-8", "replace"))
         (folder / f"{name}.ann").write_bytes(lines.encode("utf-8", "replace"))
         types.update(_word(entity.type) for entity in document.entities)
         assertions.update(_word(entity.assertion) for entity in document.entities if entity.assertion)
@@ -99,12 +105,6 @@ def write(documents: Iterable[Document], folder: Path, lost: Counter[str]) -> No
     if assertions:
         configuration.append(f"Assertion\tArg:<ENTITY>, Value:{'|'.join(sorted(assertions))}")
     (folder / "annotation.conf").write_bytes("\n".join([*configuration, ""]).encode("utf-8", "replace"))
-
-
-def _encode(text: str, lost: Counter[str]) -> bytes:
-    lost["lone surrogates"] += len(re.findall("[\ud800-\udfff]", text))
-    # A reader takes the first U+FEFF for a byte order mark, so a text that starts with one needs another.
-    return text.encode("utf-8-sig" if text.startswith("\ufeff") else "utf-8", "replace")
 
 
 def _annotation_lines(document: Document, lost: Counter[str]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from crfner.errors import CrfnerError
 from crfner.formats.decoding import read_text
 from crfner.formats.offsets import end_by_mention
 from crfner.formats.record import Record, make_entity
-from crfner.formats.standoff import annotation_lines, make_record
+from crfner.formats.standoff import aligned, annotation_lines, in_order
 
 NOTE_SUFFIX = ".txtoriginal.txt"
 ANSWERS = "final_gold_truth.csv"
@@ -29,19 +29,31 @@ def note_of(path: Path) -> Path | None:
     return note if path.suffix == ".txt" and note.exists() else None
 
 
+def annotations_of(note: Path) -> Path:
+    """The note's own file of entities, or else the answers beside the note, its category or `Test`."""
+    own = note.with_name(note.name.removesuffix(NOTE_SUFFIX) + ".txt")
+    if own.exists():
+        return own
+    answers = (folder / ANSWERS for folder in note.resolve().parents[:3])
+    return next(filter(Path.exists, answers), own)
+
+
 def read(note: Path, name: str, encoding: str | None) -> Record:
-    text, id = read_text(note, encoding), name.removesuffix(NOTE_SUFFIX)
-    stem = note.name.removesuffix(NOTE_SUFFIX)
-    annotations = note.with_name(f"{stem}.txt")
-    if annotations.exists():
-        entities = [_entity(line, place) for place, line in annotation_lines(annotations, encoding)]
-        return make_record(annotations, id, text, entities)
-    for folder in note.absolute().parents[:3]:  # beside the note, its category, or `Test`
-        if (path := folder / ANSWERS).exists():
-            answers = _answers(path, path.stat().st_mtime_ns, encoding)
-            if stem in answers:
-                return make_record(note, id, text, answers[stem])
-    return Record(str(note), Document(id, text), labelled=False)
+    text = read_text(note, encoding)
+    source, entities = _find_entities(note, encoding)
+    document = Document(name.removesuffix(NOTE_SUFFIX), text, in_order(aligned(note, text, entities or [])))
+    return Record(str(source), document, labelled=entities is not None)
+
+
+def _find_entities(note: Path, encoding: str | None) -> tuple[Path, list[Entity] | None]:
+    path = annotations_of(note)
+    if path.name == ANSWERS:
+        return note, _answers(path, path.stat().st_mtime_ns, encoding).get(
+            note.name.removesuffix(NOTE_SUFFIX)
+        )
+    if not path.exists():
+        return note, None
+    return path, [_entity(line, place) for place, line in annotation_lines(path, encoding)]
 
 
 @lru_cache(maxsize=1)
@@ -49,7 +61,7 @@ def _answers(path: Path, modified: int, encoding: str | None) -> dict[str, list[
     """The entities of each note, from rows of `number,category,span;span;`."""
     answers = {}
     for place, line in annotation_lines(path, encoding):
-        number, *rest = next(csv.reader([line]))
+        number, *rest = next(csv.reader([line.rstrip(",")])) or [""]
         if number.strip().isdecimal() and rest:  # not a title or a header
             spans = _ANSWER_END.sub("\\1\n", ",".join(rest[1:])).split("\n")
             answers[f"{rest[0]}-{number.strip()}"] = [_entity(span, place) for span in spans if span.strip()]

@@ -9,7 +9,7 @@ HOLDS = {"ids", "fields"}
 
 
 def matches(data: dict[str, Any]) -> bool:
-    return "originalText" in data
+    return "originalText" in data and ("text" not in data or bool(data.get("entities")))
 
 
 def from_record(data: dict[str, Any], place: str, column: str | None) -> Record:

@@ -3,7 +3,7 @@
 import csv
 from typing import NamedTuple
 
-from crfner.formats.tag_runs import parse_tag
+from crfner.formats.tag_runs import OUTSIDE, parse_tag
 
 SEPARATORS = "\t ,;|"
 LINES_INSPECTED = 2000
@@ -60,5 +60,8 @@ def _layout(rows: list[list[str]], separator: str, lines: int) -> Layout | None:
     # A column that numbers the tokens or the sentences may come first.
     words = [index for index in others if not all(cell.isdecimal() for cell in columns[index][1:])]
     token = (words or others or [0])[0] if width > 2 and len(rows) > 1 else (others or [0])[0]
-    short = sum(len(cell) <= LONGEST_USUAL_TOKEN for cell in columns[token])
+    # A column of O alone may be blood groups beside short notes.
+    has_entities = any(parse_tag(cell) not in (None, OUTSIDE) for index in tags for cell in columns[index])
+    longest = LONGEST_USUAL_TOKEN if has_entities else 1
+    short = sum(len(cell) <= longest for cell in columns[token])
     return Layout(separator, width, token, tags) if 2 * short > lines else None

@@ -87,12 +87,18 @@ def _sentences(file: TextFile, layout: Layout, columns: int) -> Iterator[_Senten
             if tokens:
                 yield _Sentence(number - len(tokens), tokens)
             tokens = []
-        elif known or number > TITLE_LINES or len(split(line.strip(), layout.separator)[0]) == 1:
+        elif known or number > TITLE_LINES or not _is_title(line, layout):
             raise CrfnerError(
                 f"{file.place(number)}: expected a token and a tag such as O or B-type. Correct the line."
             )
     if tokens:
         yield _Sentence(number + 1 - len(tokens), tokens)
+
+
+def _is_title(line: str, layout: Layout) -> bool:
+    """A title or header, as opposed to a first character whose tag is wrong."""
+    first = split(line.strip(), layout.separator)[0]
+    return len(first) > 1 or first in "字词詞"
 
 
 def _token(line: str, layout: Layout, columns: int) -> _Token | None:

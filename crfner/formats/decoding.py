@@ -20,10 +20,13 @@ SAMPLE_BYTES = 200_000
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5"]
 MAX_LINE_CHARACTERS = 20 * MAX_DOCUMENT_CHARACTERS  # room for escapes and entities
 
+# Hospital systems leave control characters in notes, for which chardet would call a file binary.
+_CONTROLS_TO_SPACES = bytes.maketrans(bytes(range(1, 9)), b" " * 8)
+
 # Stands for bytes that do not decode, so that one damaged line need not end a long job.
 # No valid text holds a lone surrogate.
 DAMAGE = "\udcff"
-codecs.register_error("crfner.mark", lambda error: (DAMAGE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("crfner.mark", lambda error: (DAMAGE, error.end))
 
 
 @dataclass
@@ -63,16 +66,16 @@ class TextFile:
 def open_text(path: StrPath, encoding: str | None = None) -> Iterator[TextFile]:
     """Open a file, or stdin for `-`."""
     with ExitStack() as stack:
-        source: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(Path(path).open("rb"))
+        source: Any = sys.stdin.buffer if str(path) == STDIN else stack.enter_context(Path(path).open("rb"))
         buffer = io.BufferedReader(source, SAMPLE_BYTES)
         stack.callback(buffer.detach)  # stdin stays open
         sample = buffer.peek()
-        encoding = encoding or _detect(sample)
+        name = "stdin" if str(path) == STDIN else str(path)
+        encoding = encoding or _detect(sample, name)
         try:
             stream = io.TextIOWrapper(buffer, encoding, "crfner.mark", newline="")
         except LookupError:
             raise CrfnerError(f"Unknown encoding {encoding}. Try utf-8, gb18030 or utf-16.") from None
-        name = "stdin" if path == STDIN else str(path)
         try:
             yield TextFile(name, sample.decode(encoding, "replace").removeprefix("\ufeff"), stream)
         except UnicodeError:  # UTF-16 without its byte order mark bypasses the error handler
@@ -85,7 +88,14 @@ def read_text(path: StrPath, encoding: str | None = None) -> str:
         return file.read()
 
 
-def _detect(sample: bytes) -> str:
+def _detect(sample: bytes, name: str) -> str:
+    guess = chardet.detect(
+        sample.translate(_CONTROLS_TO_SPACES),
+        include_encodings=ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    if guess["encoding"] == "big5hkscs" and guess["confidence"] < 0.1:
+        raise CrfnerError(f"{name} is too short to tell GB18030 from Big5. Name one with --encoding.")
     # A sample that shows nothing, such as plain ASCII, is read as UTF-8, which other encodings fail loudly.
-    guess = chardet.detect(sample, include_encodings=ENCODINGS, no_match_encoding=None, compat_names=False)
     return guess["encoding"] or "utf-8"

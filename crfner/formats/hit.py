@@ -6,11 +6,11 @@ Offsets count the XML file as it stands, tags included, so that is the document'
 import re
 from pathlib import Path
 
-from crfner.document import Entity
+from crfner.document import Document, Entity
 from crfner.errors import CrfnerError
 from crfner.formats.decoding import read_text
 from crfner.formats.record import Record
-from crfner.formats.standoff import annotation_lines, make_record
+from crfner.formats.standoff import aligned, annotation_lines, in_order
 
 _SPAN = re.compile(r"C=(.*) P=(\d{1,9}):(\d{1,9}) T=(\S+)(?: A=(\S+))?(?: \w+=\S*)*\s*")
 
@@ -18,18 +18,20 @@ _SPAN = re.compile(r"C=(.*) P=(\d{1,9}):(\d{1,9}) T=(\S+)(?: A=(\S+))?(?: \w+=\S
 def note_of(path: Path) -> Path | None:
     if path.suffix == ".ent":
         return path.with_suffix("")
-    return path if path.suffix == ".xml" and _annotations_of(path).exists() else None
+    return path if path.suffix == ".xml" and annotations_of(path).exists() else None
 
 
-def _annotations_of(note: Path) -> Path:
+def annotations_of(note: Path) -> Path:
     return note.with_name(f"{note.name}.ent")
 
 
 def read(note: Path, name: str, encoding: str | None) -> Record:
     entities = []
-    for place, line in annotation_lines(_annotations_of(note), encoding):
+    for place, line in annotation_lines(annotations_of(note), encoding):
         if not (match := _SPAN.fullmatch(line)):
             raise CrfnerError(f"{place}: expected `C=mention P=start:end T=type`. Correct the line.")
         mention, start, end, type, assertion = match.groups()
         entities.append(Entity(int(start), int(end), type, mention, assertion=assertion))
-    return make_record(_annotations_of(note), name.removesuffix(".xml"), read_text(note, encoding), entities)
+    text = read_text(note, encoding)
+    document = Document(name.removesuffix(".xml"), text, in_order(aligned(note, text, entities)))
+    return Record(str(annotations_of(note)), document)

@@ -12,12 +12,12 @@ from crfner.formats.record import BadRecord, Record
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 SCHEMAS: dict[str, Any] = {
+    "native": native,
     "ccks2019": ccks2019,
     "cmeee": cmeee,
     "cmedqaner": cmedqaner,
     "doccano": doccano,
     "labelstudio": labelstudio,
-    "native": native,
 }
 
 _OPENING = re.compile(r'\s*(\[\s*)?\{\s*"')
@@ -35,19 +35,19 @@ def read(file: TextFile, format: str | None, column: str | None) -> Iterator[Rec
     for place, value in _lines(file) if _has_record_lines(file.head) else _whole(file):
         if isinstance(value, BadRecord):
             yield value
-            continue
-        match value:
-            case [{}, *_] as records:
-                pass
-            case {"data": [{}, *_] as records} if "text" not in value:
-                pass
-            case [] | {"data": []} if len(value) <= 1:
-                continue
-            case _:
-                yield _parse(value, place, format, column)
-                continue
-        for number, data in enumerate(records, 1):
-            yield _parse(data, f"{place}, record {number}", format, column)
+        elif (records := _listed(value)) is None:
+            yield _parse(value, place, format, column)
+        else:
+            for number, data in enumerate(records, 1):
+                yield _parse(data, f"{place}, record {number}", format, column)
+
+
+def _listed(value: Any) -> list[Any] | None:
+    """The records in `value`, if it is a list of them or has one under `data`."""
+    if isinstance(value, dict) and "text" not in value and "originalText" not in value:
+        value = value.get("data")
+    is_list = isinstance(value, list) and (not value or any(isinstance(item, dict) for item in value))
+    return value if is_list else None
 
 
 def _has_record_lines(head: str) -> bool:
@@ -87,9 +87,7 @@ def _invalid(error: Exception) -> str:
 def _parse(data: Any, place: str, format: str | None, column: str | None) -> Record | BadRecord:
     if not isinstance(data, dict):
         return BadRecord(place, 'not a JSON object. Write each record as {"text": ...}.')
-    format = format or next(
-        name for name, schema in SCHEMAS.items() if schema is native or schema.matches(data)
-    )
+    format = format or next((name for name, schema in SCHEMAS.items() if schema.matches(data)), "native")
     try:
         return SCHEMAS[format].from_record(data, place, column)
     except CrfnerError as error:

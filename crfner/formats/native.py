@@ -9,6 +9,13 @@ from crfner.formats.record import TEXT_NAMES, Record, make_document, make_entity
 HOLDS = {"ids", "fields", "scores", "assertions", "readings", "terms"}
 
 
+def matches(data: dict[str, Any]) -> bool:
+    match data:
+        case {"entities": [{"start": _, "type": _}, *_]}:
+            return True
+    return False
+
+
 def from_record(data: dict[str, Any], place: str, column: str | None) -> Record:
     entities = [_from_span(span) for span in data.get("entities") or []]
     return Record(place, make_document(data, column or text_key(data), entities, ["entities"]))

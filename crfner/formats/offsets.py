@@ -16,7 +16,7 @@ def end_by_mention(entity: Entity) -> Entity:
     return Entity(start, end + 1, type, text) if text and end + 1 - start == len(text) else entity
 
 
-def realign(text: str, entities: list[Entity]) -> list[Entity]:
+def realign(text: str, entities: list[Entity], after_bom: bool = False) -> list[Entity]:
     """The entities under whichever way of counting finds the most mentions in `text`."""
 
     def found(candidates: list[Entity]) -> int:
@@ -24,21 +24,37 @@ def realign(text: str, entities: list[Entity]) -> list[Entity]:
 
     if found(entities) == len(entities):
         return entities
-    countings = [
-        entities,
-        _recount(entities, text, _CARRIAGE_RETURN, width=0),  # counted without CR
-        _recount(entities, text, _BARE_LINE_FEED, width=2),  # counted with a CR that is now gone
-        _recount(entities, text, _TWO_UNITS, width=2),  # counted in UTF-16 units, as browsers and Java do
-    ]
+    origins = [entities]
+    if after_bom:  # some tools count the byte order mark
+        origins.append([entity._replace(start=entity.start - 1, end=entity.end - 1) for entity in entities])
+    countings = []
+    for origin in origins:
+        without_cr = _recount(origin, text, _CARRIAGE_RETURN, width=0)
+        with_lost_cr = _recount(origin, text, _BARE_LINE_FEED, width=2)
+        countings += [origin, without_cr, with_lost_cr, from_utf16(text, origin)]
     return max(countings, key=found)
+
+
+def from_utf16(text: str, entities: list[Entity]) -> list[Entity]:
+    """Browsers and Java count an emoji or a rare Chinese character twice."""
+    return _recount(entities, text, _TWO_UNITS, width=2)
+
+
+def to_utf16(text: str, entities: list[Entity]) -> list[Entity]:
+    return _shift(entities, [match.start() for match in _TWO_UNITS.finditer(text)], 1)
 
 
 def _recount(entities: list[Entity], text: str, character: re.Pattern[str], width: int) -> list[Entity]:
     """Convert offsets in which each `character` of the text took `width` places instead of one."""
     surplus = width - 1
     positions = [match.start() + seen * surplus for seen, match in enumerate(character.finditer(text))]
+    return _shift(entities, positions, -surplus)
 
-    def convert(offset: int) -> int:
-        return offset - surplus * bisect_left(positions, offset)
 
-    return [entity._replace(start=convert(entity.start), end=convert(entity.end)) for entity in entities]
+def _shift(entities: list[Entity], positions: list[int], step: int) -> list[Entity]:
+    """Move each offset by one `step` for each of the `positions` before it."""
+
+    def move(offset: int) -> int:
+        return offset + step * bisect_left(positions, offset)
+
+    return [e._replace(start=move(e.start), end=move(e.end)) for e in entities] if positions else entities

@@ -60,9 +60,11 @@ def read_sources(sources: Sources, options: Options) -> Iterator[tuple[str, Reco
 def input_files(sources: Sources) -> Iterator[Path]:
     """Every file that reading `sources` may open."""
     for path in (Path(path) for _, paths in _resolved(sources) for path in paths if path != STDIN):
-        yield from _files_in(path) if path.is_dir() else [path]
-        if not path.is_dir() and (pair := _find_pair(path, None)):
-            yield pair[1]
+        for file in _files_in(path) if path.is_dir() else [path]:
+            yield file
+            if pair := _find_pair(file, None):
+                reader, note = pair
+                yield from (note, reader.annotations_of(note))
 
 
 def _resolved(sources: Sources) -> list[tuple[StrPath, Sequence[StrPath]]]:

@@ -1,12 +1,12 @@
 """Shared by the formats that keep a note in one file and its entities in another."""
 
-from collections.abc import Iterator
+import codecs
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from crfner.document import Document, Entity
+from crfner.document import Entity
 from crfner.formats.decoding import read_text
 from crfner.formats.offsets import realign
-from crfner.formats.record import Record
 
 
 def annotation_lines(path: Path, encoding: str | None) -> Iterator[tuple[str, str]]:
@@ -17,5 +17,12 @@ def annotation_lines(path: Path, encoding: str | None) -> Iterator[tuple[str, st
             yield f"{path}, line {number}", line
 
 
-def make_record(annotations: Path, id: str, text: str, entities: list[Entity]) -> Record:
-    return Record(str(annotations), Document(id, text, sorted(realign(text, entities), key=lambda e: e[:3])))
+def aligned(note: Path, text: str, entities: list[Entity]) -> list[Entity]:
+    """The entities with offsets into `text`, however their tool counted the note's file."""
+    if all(text[entity.start : entity.end] == entity.text for entity in entities):
+        return entities
+    return realign(text, entities, after_bom=note.read_bytes().startswith(codecs.BOM_UTF8))
+
+
+def in_order(entities: Iterable[Entity]) -> list[Entity]:
+    return sorted(entities, key=lambda entity: (entity.start, entity.end))

@@ -1,0 +1,31 @@
+"""`crfner check`"""
+
+import json
+from typing import Any
+
+import click
+
+from crfner.cli.reading import reading_options
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@click.option("--test", multiple=True, metavar="DATA", help="A test set to look for in DATA. Repeatable.")
+@click.option("--show-text", is_flag=True, help="Quote the notes in examples.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@reading_options
+def check(
+    data: tuple[str, ...], test: tuple[str, ...], show_text: bool, as_json: bool, **reading: Any
+) -> None:
+    """Count a labelled corpus and grade what is wrong with it.
+
+    The exit status is 1 if training would refuse it.
+    """
+    from crfner.checks.report import examine
+    from crfner.formats.sources import Options
+
+    report = examine(data, test, Options(**reading))
+    text = json.dumps(report.to_dict(show_text), ensure_ascii=False) if as_json else report.to_text(show_text)
+    click.echo(text.encode("utf-8", "backslashreplace").decode())  # JSON input can hold lone surrogates
+    if report.failed:
+        raise click.exceptions.Exit(1)

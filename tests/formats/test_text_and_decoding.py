@@ -1,0 +1,119 @@
+import io
+import tracemalloc
+
+import pytest
+
+from crfner import CrfnerError, Document, formats
+from crfner.formats import BadRecord
+from crfner.formats.decoding import SAMPLE_BYTES, read_text
+
+NOTE = "患者因胸痛三天入院，既往有高血压病史，否认糖尿病。"
+
+
+def test_a_text_file_has_a_document_a_line_named_by_its_number(save):
+    path = save("a.txt", " 胸痛\x04\u2028😀\0 \r\n \r\n[主诉] 咳嗽")
+    assert formats.read(path) == [Document("1", " 胸痛\x04\u2028😀\0 "), Document("3", "[主诉] 咳嗽")]
+
+
+def test_ids_name_the_file_when_there_are_several(save):
+    assert [d.id for d in formats.read([save("a.txt", "胸痛"), save("b.txt", "咳嗽")])] == [
+        "a.txt:1",
+        "b.txt:1",
+    ]
+
+
+def test_a_folder_has_a_document_a_file_in_natural_order(save):
+    save("内科/1.txt", "头晕")
+    save("10.txt", "咳嗽")
+    documents = formats.read(save("2.txt", "胸痛\r\n三天\n").parent)
+    assert [(d.id, d.text) for d in documents] == [
+        ("2.txt", "胸痛\r\n三天\n"),
+        ("10.txt", "咳嗽"),
+        ("内科/1.txt", "头晕"),
+    ]
+
+
+def test_format_text_reads_one_file_as_one_note(save):
+    assert formats.read(save("a.txt", "胸痛\n三天"), format="text") == [Document("a.txt", "胸痛\n三天")]
+
+
+@pytest.mark.parametrize("content", [NOTE, f'{{"text": "{NOTE}"}}\n'])
+def test_stdin_is_detected_like_a_file_and_left_open(monkeypatch, content):
+    stdin = io.TextIOWrapper(io.BytesIO(content.encode("gb18030")))
+    monkeypatch.setattr("sys.stdin", stdin)
+    assert list(formats.stream("-")) == [Document("1", NOTE)]
+    assert not stdin.closed
+
+
+def test_a_long_ascii_prefix_never_leads_to_mojibake(save):
+    text = "a" * SAMPLE_BYTES + "\n" + NOTE
+    assert read_text(save("a.txt", text)) == text
+    path = save("a.txt", text, "gb18030")
+    with pytest.raises(CrfnerError, match=r"line 2: not valid utf-8.*--encoding"):
+        read_text(path)
+    assert read_text(path, "gb18030") == text
+
+
+def test_control_characters_do_not_hide_gb18030(save):
+    assert read_text(save("a.txt", NOTE + "\x04" * 9, "gb18030")) == NOTE + "\x04" * 9
+
+
+def test_big5_is_not_taken_for_gb18030(save):
+    text = "病人因為胸痛三天住院，過去有高血壓的病史，沒有發燒，我們建議他做心電圖檢查。"
+    assert read_text(save("a.txt", text, "big5")) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "nonsense", "hex"])
+def test_a_wrong_encoding_is_an_error(save, encoding):
+    with pytest.raises(CrfnerError, match="encoding"):
+        formats.read(save("a.txt", NOTE + "!", "gb18030"), encoding=encoding)
+
+
+def test_a_damaged_line_spoils_only_itself(save):
+    path = save("a.txt", f"{NOTE}\n".encode() + b"\xe8\xff\n" + NOTE.encode())
+    first, bad, last = formats.stream(path)
+    assert first.text == last.text == NOTE
+    assert bad.place.endswith("line 2")
+
+
+def test_a_broken_first_record_does_not_turn_json_lines_into_text(save):
+    bad, good = formats.stream(save("a.txt", '{"text": "胸痛",\n{"text": "咳嗽", "床号": 7}\n'))
+    assert "line 1: not valid JSON" in str(bad) and "胸痛" not in str(bad)
+    assert good == Document("2", "咳嗽", [], {"床号": 7})
+
+
+def test_read_refuses_a_broken_record(save):
+    with pytest.raises(CrfnerError, match="line 2"):
+        formats.read(save("a.jsonl", '{"text": "胸痛"}\n' + "[" * 100_000))
+
+
+def test_column_names_the_text_of_json_records(save):
+    path = save("a.jsonl", [{"id": 0, "主诉": "胸痛"}])
+    assert formats.read(path, column="主诉") == [Document("0", "胸痛")]
+    with pytest.raises(CrfnerError, match="--column"):
+        formats.read(path)
+
+
+def test_a_document_past_the_limit_is_a_bad_record(save, monkeypatch):
+    monkeypatch.setattr("crfner.formats.sources.MAX_DOCUMENT_CHARACTERS", 5)
+    long, short = formats.stream(save("a.txt", f"{NOTE}\n胸痛"))
+    assert isinstance(long, BadRecord) and "limit of 5" in long.reason
+    assert short.text == "胸痛"
+
+
+def test_a_word_file_is_refused(save):
+    with pytest.raises(CrfnerError, match="Save it as"):
+        formats.read(save("a.docx", b"PK\3\4"))
+
+
+@pytest.mark.parametrize(
+    "name, row", [("a.txt", "{}\n"), ("a.csv", "{},内科\n"), ("a.jsonl", '{{"text":"{}"}}\n')]
+)
+def test_streaming_holds_far_less_than_the_file(save, name, row):
+    path = save(name, ("text,科室\n" if name == "a.csv" else "") + row.format(NOTE * 100) * 2000)
+    formats.read(save("warm.txt", NOTE))
+    tracemalloc.start()
+    count = sum(1 for _ in formats.stream(path))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 2000 and peak < path.stat().st_size / 4
