@@ -115,10 +115,11 @@ def check_spans(records: Sequence[Record], findings: Findings) -> None:
             types.add(entity.type)
 
 
-def check_leaks(training: Sequence[Record], test: Sequence[Record], findings: Findings) -> None:
-    """Find test documents that are training documents too, whatever their spacing."""
-    places = {"".join(record.document.text.split()): record.place for record in training}
-    for record in test:
+def check_leaks(records: Sequence[Record], findings: Findings) -> None:
+    """Find documents that an earlier source has too, whatever their spacing."""
+    originals: dict[str, Record] = {}
+    for record in records:
         text = "".join(record.document.text.split())
-        if text and text in places:
-            findings.add(LEAKED, f"{record.place}, as {places[text]}", text[:50])
+        original = originals.setdefault(text, record)
+        if text and original.source != record.source:
+            findings.add(LEAKED, f"{record.place}, as {original.place}", text[:50])

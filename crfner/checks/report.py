@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tabulate import tabulate
@@ -13,7 +13,6 @@ from crfner.checks.corpus import TOO_MANY_TYPES, check_corpus, check_leaks, chec
 from crfner.document import Document
 from crfner.formats.findings import Findings, Problem
 from crfner.formats.reading import checked_records, labelled_only
-from crfner.formats.record import Record
 from crfner.formats.sources import Options
 
 LENGTHS = {"1": 1, "2": 2, "3-4": 4, "5-8": 8, "9-16": 16, "17+": float("inf")}  # each with its longest
@@ -85,15 +84,11 @@ class Report:
 def examine(sources: Sequence[StrPath], test_sources: Sequence[StrPath], options: Options) -> Report:
     """Run every check on `sources`, and look for text that they share with each other or a test set."""
     findings = Findings()
-    records: list[Record] = []
-    for source in sources:
-        found = list(checked_records(source, options, findings, go_on=True))
-        check_leaks(records, found, findings)
-        records += found
-    records = labelled_only(records, findings)
+    records = labelled_only(checked_records(sources, options, findings, go_on=True), findings)
     if not findings.graded("failure"):
         check_corpus(records, findings)
     if TOO_MANY_TYPES not in findings.counts:
         check_spans(records, findings)
-    check_leaks(records, list(checked_records(test_sources, options, Findings())), findings)
+    test = [replace(record, source="test") for record in checked_records(test_sources, options, Findings())]
+    check_leaks([*records, *test], findings)
     return Report([record.document for record in records], findings)

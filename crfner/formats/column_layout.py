@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crfner.formats.tag_runs import OUTSIDE, parse_tag
 
-SEPARATORS = "\t ,;|"
+SEPARATORS = "\t,;| "  # the space comes last, as it may follow any of the others
 LINES_INSPECTED = 2000
 LONGEST_USUAL_TOKEN = 8
 
@@ -60,8 +60,8 @@ def _layout(rows: list[list[str]], separator: str, lines: int) -> Layout | None:
     # A column that numbers the tokens or the sentences may come first.
     words = [index for index in others if not all(cell.isdecimal() for cell in columns[index][1:])]
     token = (words or others or [0])[0] if width > 2 and len(rows) > 1 else (others or [0])[0]
-    # A column of O alone may be blood groups beside short notes.
-    has_entities = any(parse_tag(cell) not in (None, OUTSIDE) for index in tags for cell in columns[index])
-    longest = LONGEST_USUAL_TOKEN if has_entities else 1
+    # Short notes can look like words with tags (`血型 O`, `维生素 B-12`), but hardly with both kinds.
+    kinds = {tag == OUTSIDE for index in tags for tag in map(parse_tag, columns[index]) if tag}
+    longest = LONGEST_USUAL_TOKEN if len(kinds) == 2 else 1
     short = sum(len(cell) <= longest for cell in columns[token])
     return Layout(separator, width, token, tags) if 2 * short > lines else None

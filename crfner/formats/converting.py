@@ -30,4 +30,4 @@ def convert_files(sources: Sequence[StrPath], output: StrPath, format: str | Non
 
     format = output_format(output, format)
     write(documents(), output, format)
-    log.info(f"Converted {count:,} documents with {entities:,} entities to the {format} format.")
+    log.info(f"Converted to {format}. Documents: {count:,}; entities: {entities:,}.")

@@ -18,7 +18,7 @@ from crfner.limits import MAX_DOCUMENT_CHARACTERS
 STDIN = "-"
 SAMPLE_BYTES = 200_000
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5"]
-MAX_LINE_CHARACTERS = 20 * MAX_DOCUMENT_CHARACTERS  # room for escapes and entities
+MAX_LINE_CHARACTERS = 8 * MAX_DOCUMENT_CHARACTERS  # room for escapes and entities
 
 # Hospital systems leave control characters in notes, for which chardet would call a file binary.
 _CONTROLS_TO_SPACES = bytes.maketrans(bytes(range(1, 9)), b" " * 8)

@@ -59,7 +59,8 @@ def _from_task(task: dict[str, Any], place: str, column: str | None) -> Record:
     if len(annotations) > 1:
         problems.append((SEVERAL, place))
     data = {"id": task.get("id")} | task["data"]
-    key = column or (next(iter(task["data"])) if len(task["data"]) == 1 else text_key(data))
+    names = [name for name in data if name != "id"]
+    key = column or (names[0] if len(names) == 1 else text_key(data))
     return Record(place, make_document(data, key, entities, []), problems, labelled=bool(candidates))
 
 

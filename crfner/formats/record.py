@@ -21,6 +21,7 @@ class Record:
     document: Document
     problems: list[tuple[Problem, str]] = field(default_factory=list)  # each with its own place
     labelled: bool = True  # False where an absence of entities says nothing about the text
+    source: str = ""  # the file or folder that the user named
 
 
 class BadRecord(NamedTuple):

@@ -44,7 +44,11 @@ def read_sources(sources: Sources, options: Options) -> Iterator[tuple[str, Reco
     if options.format not in (None, *INPUT_FORMATS):
         raise CrfnerError(f"Unknown format {options.format}. Choose one of {', '.join(INPUT_FORMATS)}.")
     resolved = _resolved(sources)
-    several = sum(len(paths) for _, paths in resolved) > 1
+    all_paths = [path for _, paths in resolved for path in paths]
+    for path in all_paths:
+        if path != STDIN and not Path(path).exists():
+            raise CrfnerError(f"{path} does not exist. Name a file, a folder or a corpus such as sample.")
+    several = len(all_paths) > 1
     notes_read: set[Path] = set()  # `folder/*` names both files of each pair
     for source, paths in resolved:
         for path in paths:
@@ -133,13 +137,12 @@ def _read_file(
         reader, note = pair
         if note not in notes_read:
             notes_read.add(note)
-            yield reader.read(
-                note, Path(member or note.name).with_name(note.name).as_posix(), options.encoding
-            )
+            name = Path(member or note.name).with_name(note.name).as_posix()
+            yield reader.read(note, name, options.encoding)
     elif format in STANDOFF:
         raise _NotNotes(f"{path} is not part of a {format} pair of files. Check --format.")
     elif format == "xlsx" or (format is None and suffix in excel.SUFFIXES):
-        yield from _numbered(note_table.read(excel.read(path), str(path), "row", options.column), prefix)
+        yield from _numbered(note_table.read_xlsx(path, options.column), prefix)
     elif format is None and _NOT_TEXT.fullmatch(suffix):
         raise _NotNotes(f"Cannot read {path}. Save it as text, CSV, xlsx or JSON Lines.")
     else:
@@ -169,8 +172,7 @@ def _read_structured(file: TextFile, format: str, options: Options) -> Records:
     if format == "columns":
         return columns.read(file, options.predicted)
     if format == "csv":
-        rows = tables.delimited_rows(file, note_table.text_names(options.column))
-        return note_table.read(rows, file.name, "line", options.column)
+        return note_table.read_csv(file, options.column)
     return json_files.read(file, options.format, options.column)
 
 

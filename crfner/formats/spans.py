@@ -62,7 +62,7 @@ class Edges:
             return f"{self.on_stop:,} of {self.spans:,} spans start or end with punctuation"
         short = self.cut_off.total()
         # Cut-off last characters vary, whereas a phrase such as "…后，" repeats one.
-        if short >= 10 and len(self.cut_off) >= 4 and short > max(0.2 * self.spans, 4 * self.before_stop):
+        if short >= 20 and len(self.cut_off) >= 4 and short > max(0.2 * self.spans, 4 * self.before_stop):
             return f"{short:,} of {self.spans:,} spans stop one character short of punctuation"
         return None
 
@@ -73,6 +73,7 @@ def screened(records: Iterable[Record], source: str, findings: Findings, predict
     for record in records:
         bad += screen(record, findings, unconfirmed)
         kept += len(record.document.entities)
+        record.source = source
         yield record
     if predicted:
         return

@@ -19,6 +19,7 @@ from crfner.formats.decoding import DAMAGE, TextFile, open_text
 from crfner.formats.output import STDOUT, open_output, report_losses
 from crfner.formats.record import BadRecord
 from crfner.limits import MAX_DOCUMENT_CHARACTERS
+from crfner.progress import log
 
 DELIMITED_SUFFIXES = (".csv", ".tsv")
 SEPARATORS = ",\t;|"
@@ -42,7 +43,7 @@ def read_numbered_rows(path: StrPath, encoding: str | None = None) -> list[Numbe
     """As `read_rows`, with the line or row number of each, for messages."""
     suffix = Path(path).suffix.lower()
     if suffix in (*excel.SUFFIXES, ".xls"):
-        return list(excel.read(path))
+        return _longest_sheet(path)
     with open_text(path, encoding) as file:
         if suffix not in DELIMITED_SUFFIXES:
             lines = enumerate(io.StringIO(file.read(), newline=None), 1)
@@ -55,11 +56,21 @@ def read_numbered_rows(path: StrPath, encoding: str | None = None) -> list[Numbe
         return rows
 
 
+def _longest_sheet(path: StrPath) -> list[NumberedRow]:
+    sheets = {title: rows for title, found in excel.sheets(path) if (rows := list(found))}
+    title = max(sheets, key=lambda title: len(sheets[title]), default="")
+    if len(sheets) > 1:
+        log.warning(f"{path} has {len(sheets)} sheets with data. Only the longest, {title}, is read.")
+    return sheets.get(title, [])
+
+
 def delimited_rows(file: TextFile, names: Collection[str] = ()) -> Iterator[NumberedRow | BadRecord]:
     """Stream a CSV file. The `names` expected in its header help to tell its separator."""
     hint = _SEPARATOR_HINT.match(file.head)
     separator = hint[1] if hint else _find_separator(file, names)
-    reader = csv.reader(file.lines(), delimiter=separator, strict=True)
+    first_row = next((line for line in file.head.splitlines() if separator in line), "")
+    spaced = 0 < first_row.count(f"{separator} ") == first_row.count(separator)  # as in `id, text`
+    reader = csv.reader(file.lines(), delimiter=separator, skipinitialspace=spaced, strict=True)
     if hint:
         next(reader)
     while True:

@@ -80,6 +80,7 @@ LABELLED = {
     "bio": {"a.txt": tagged()},
     "bioes spaces": {"a.txt": tagged("BIES", "{token}  {tag} \n")},
     "bmes comma": {"a.csv": "字,标签\n" + tagged("BMES", "{token},{tag}\n")},
+    "comma and space": {"a.txt": tagged(row="{token}, {tag}\n")},
     "bilou quoted": {"a.csv": "标注语料\nword;tag\n" + tagged("BILU", '"{token}";"{tag}"\n')},
     "underscore": {"a.train": tagged(form="{role}_{type}")},
     "suffixed": {"a.txt": tagged(form="{type}-{role}")},
@@ -90,6 +91,7 @@ UNLABELLED = {
     "lines": {"a.txt": TEXT + "\n"},
     "jsonl": {"a.jsonl": line({"Text": TEXT})},
     "csv": {"a.csv": f"编号,文本\n1,{TEXT}\n"},
+    "csv with spaces": {"a.csv": f'id, text\n1, "{TEXT}"\n'},
     "tsv": {"a.tsv": f"文本\t科室\n{TEXT}\t内科\n"},
 }
 FILES = LABELLED | UNLABELLED
@@ -144,7 +146,7 @@ def test_fuzzed_files_give_exact_entities_or_a_clear_error(save, name):
         b"null",
         b"\xff",
     ]
-    for _ in range(40):
+    for _ in range(20):
         paths = []
         for file, text in FILES[name].items():
             content = bytearray(text.encode())

@@ -41,6 +41,18 @@ def test_xlsx_reads_like_csv(tmp_path):
     assert formats.read(workbook(tmp_path / "a.XLSX", rows, {"B4": "000"}), column="主诉") == NOTES
 
 
+def test_notes_come_from_every_sheet_that_has_their_column(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["封面"])
+    for texts in (["text", "胸痛", "头晕"], ["text", "咳嗽"]):
+        sheet = book.create_sheet()
+        for text in texts:
+            sheet.append([text])
+    book.save(tmp_path / "a.xlsx")
+    assert [document.text for document in formats.read(tmp_path / "a.xlsx")] == ["胸痛", "头晕", "咳嗽"]
+    assert read_rows(tmp_path / "a.xlsx") == [["text"], ["胸痛"], ["头晕"]]
+
+
 def test_xlsx_codes_and_dates_read_as_shown(tmp_path):
     path = workbook(tmp_path / "a.xlsx", [[0.01, datetime.date(2024, 1, 2)]], {"A1": "00.0000"})
     assert read_rows(path) == [["00.0100", "2024-01-02"]]

@@ -89,4 +89,5 @@ def test_gold_and_predicted_share_a_file(save):
 
 def test_notes_that_end_like_tags_stay_notes(save):
     assert len(formats.read(save("a.txt", "患者男性，六十岁，血型 O\n患者女性，四十岁，血型 O\n"))) == 2
+    assert len(formats.read(save("a.txt", "S-100 阳性\nE-cad 阴性\n"))) == 2
     assert len(formats.read(save("a.csv", "id,text,血型\n1,胸痛,O\n2,咳嗽,O\n3,头晕,O\n"))) == 3

@@ -101,6 +101,11 @@ def test_a_document_past_the_limit_is_a_bad_record(save, monkeypatch):
     assert short.text == "胸痛"
 
 
+def test_a_missing_file_is_found_before_the_first_is_read(save):
+    with pytest.raises(CrfnerError, match="does not exist"):
+        next(formats.stream([save("a.txt", NOTE), "missing.txt"]))
+
+
 def test_a_word_file_is_refused(save):
     with pytest.raises(CrfnerError, match="Save it as"):
         formats.read(save("a.docx", b"PK\3\4"))
