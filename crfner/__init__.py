@@ -4,16 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from crfner.assertion import assess
     from crfner.document import Document, Entity
     from crfner.errors import CrfnerError
+    from crfner.formats import read, write
+    from crfner.recognizer import Recognizer, load
+    from crfner.recognizer.training import train
 
-__all__ = ["CrfnerError", "Document", "Entity"]
+__all__ = ["CrfnerError", "Document", "Entity", "Recognizer", "assess", "load", "read", "train", "write"]
 
 # Names load on first use, so that `crfner --help` does not wait for NumPy and Numba.
 _HOMES = {
     "CrfnerError": "errors",
     "Document": "document",
     "Entity": "document",
+    "Recognizer": "recognizer",
+    "assess": "assertion",
+    "load": "recognizer",
+    "read": "formats",
+    "train": "recognizer.training",
+    "write": "formats",
 }
 
 

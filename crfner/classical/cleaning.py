@@ -1,0 +1,52 @@
+"""The paper's four cleaning steps. They change what the features see, never the user's text."""
+
+import re
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from crfner.classical.rules import Rules
+from crfner.segment.general import pos_name, pos_number
+from crfner.text import to_codes, to_text
+
+STEPS = ("particles", "corrections", "cuts", "pos")
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for the longest of the phrases."""
+    return "|".join(map(re.escape, sorted(filter(None, phrases), key=len, reverse=True))) or "(?!)"
+
+
+class Cleaning:
+    def __init__(self, rules: Rules, steps: Collection[str]) -> None:
+        particles, corrections, cuts = (rules[step] if step in steps else [] for step in STEPS[:3])
+        self._collapses_tags = "pos" in steps
+        self._particles = re.compile(any_of(rule.removeprefix("!") for rule in particles))
+        self._meant = {
+            written: meant for written, meant in map(str.split, corrections) if len(written) == len(meant)
+        }
+        self._miswritings = re.compile(any_of(self._meant))
+        self._pieces = {rule.replace("/", ""): rule.split("/") for rule in cuts}
+        self._ambiguous = re.compile(any_of(self._pieces))
+
+    def particles(self, codes: np.ndarray) -> list[int]:
+        """The offsets of the particles and interjections. A longer match is a phrase that keeps its own."""
+        return [match.start() for match in self._particles.finditer(to_text(codes)) if len(match[0]) == 1]
+
+    def corrected(self, codes: np.ndarray) -> np.ndarray:
+        return to_codes(self._miswritings.sub(lambda match: self._meant[match[0]], to_text(codes))).copy()
+
+    def repair_cuts(self, codes: np.ndarray, starts: np.ndarray) -> None:
+        for match in self._ambiguous.finditer(to_text(codes)):
+            starts[match.start() : match.end()] = False
+            starts[match.start() + np.cumsum([0, *map(len, self._pieces[match[0]])])] = True
+
+    def collapsed(self, tags: np.ndarray) -> np.ndarray:
+        """Every kind of noun, adjective, adverb and verb becomes n, a, d or v. Other tags are dropped."""
+        if not self._collapses_tags:
+            return tags
+        distinct, positions = np.unique(tags, return_inverse=True)
+        initials = [pos_name(tag)[:1] for tag in distinct.tolist()]
+        return np.array([pos_number(initial) * (initial in "nadv") for initial in initials], np.int32)[
+            positions
+        ]

@@ -1,0 +1,41 @@
+"""`crfner segment`."""
+
+import click
+
+from crfner.cli.reading import reading_options
+
+
+@click.command()
+@click.argument("model")
+@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
+@click.option("--text", help="Segment this text instead of files.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Write each document's id and its words, spaces included."
+)
+@reading_options
+def segment(
+    model: str, inputs: tuple[str, ...], text: str | None, as_json: bool, **reading: str | None
+) -> None:
+    """Cut text into words with a model's segmenter: one document a line.
+
+    A model of the paper preset has the clinical segmenter. With no INPUT, reads standard input.
+    """
+    if inputs and text is not None:
+        raise click.UsageError("Give either INPUT or --text.")
+    import json
+
+    import crfner
+    from crfner.formats import BadRecord, stream
+
+    recognizer, failed = crfner.load(model), False
+    for document in stream(list(inputs) or "-", **reading) if text is None else [crfner.Document("1", text)]:
+        if isinstance(document, BadRecord):
+            click.echo(document, err=True)
+            failed = True
+            continue
+        words = recognizer.segment(document.text)
+        record = {"id": document.id, "words": words}
+        line = json.dumps(record, ensure_ascii=False) if as_json else " ".join(" ".join(words).split())
+        click.echo(line.encode("utf-8", "backslashreplace"))
+    if failed:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,36 @@
+"""`crfner train`."""
+
+from typing import Any
+
+import click
+
+from crfner.cli.options import training_options
+from crfner.cli.reading import reading_options
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+@training_options
+@reading_options
+def train(
+    data: tuple[str, ...],
+    output: str,
+    format: str | None,
+    encoding: str | None,
+    column: str | None,
+    **options: Any,
+) -> None:
+    """Train a model on labelled files or a corpus name, such as `sample`."""
+    import crfner
+    from crfner.atomic import check_output
+    from crfner.data.corpora import resolve
+    from crfner.progress import log
+
+    check_output(
+        output,
+        [*(path for source in data for path in resolve(source)), *options["lexicons"], *options["cues"]],
+    )
+    model = crfner.train(crfner.read(list(data), format=format, encoding=encoding, column=column), **options)
+    model.save(output)
+    log.info(f"Wrote {output}: {len(model.types)} types, from {model.origin['documents']:,} documents.")

@@ -1,0 +1,171 @@
+"""The fast trainer: AdaGrad (Duchi et al. 2011) on small batches of sentences.
+
+A batch has two phases. Threads first share its sentences to find gradients under fixed weights, then
+share the templates to apply them. No two templates have a weight row in common and each row is
+updated in the order of the batch, so the model does not depend on the number of threads.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from crfner.crf import lanes
+from crfner.crf.chain import Chain, build_chain
+from crfner.crf.gradient import Gradients, compute_gradients
+from crfner.crf.lanes import LANES, Lanes, greatest, load, maximum, splat, sqrt, store
+from crfner.crf.model import Crf, Examples
+from crfner.jit import kernel, step
+from crfner.progress import progress
+from crfner.threads import Team
+
+MAX_PASSES = 50
+LEAST_UNITS = 100_000  # on a small corpus the loss is too noisy to stop by any sooner
+DAMPING = 0.1  # added to the squared gradients, so that a first tiny gradient makes a tiny step
+BATCH_GROWTH = 3  # a batch has this many units for each square root of the units seen so far
+UNITS_PER_THREAD = 600  # fewer do not repay waking a thread
+NEGLIGIBLE = 0.005  # a unit with no larger gradient makes no update
+
+
+@dataclass(frozen=True)
+class Schedule:
+    rate: float = 0.1
+    dropout: float = 0.0  # the share of features hidden at each visit
+    margin: float = 0.0
+    tolerance: float = 0.1  # stop once a pass lowers the loss by less than this share
+
+
+def train(examples: Examples, schedule: Schedule, seed: int, team: Team) -> Crf:
+    """Run passes until the loss levels off, then one more while the rate falls to zero."""
+    learner = _Learner(examples, schedule, seed, team)
+    previous = np.inf
+    for _ in progress(range(MAX_PASSES), "Training", total=0, unit="pass"):
+        loss = learner.run_pass(cooling=False)
+        if loss >= previous * (1 - schedule.tolerance) and learner.units_seen >= LEAST_UNITS:
+            break
+        previous = loss
+    learner.run_pass(cooling=True)
+    scheme = examples.scheme
+    transitions = learner.chain.scores[: scheme.size, : scheme.size]
+    return Crf(scheme, learner.weights, np.where(scheme.legal(), transitions, 0))
+
+
+class _Learner:
+    def __init__(self, examples: Examples, schedule: Schedule, seed: int, team: Team) -> None:
+        self.examples, self.schedule, self.team = examples, schedule, team
+        self.random = np.random.default_rng(seed)
+        self.units_seen = 0
+        size = examples.scheme.size
+        self.weights, self.squares = lanes.zeros(examples.rows, size), lanes.zeros(examples.rows, size)
+        self.chain = build_chain(np.zeros((size, size)), examples.scheme)
+        self.chain_squares = np.zeros_like(self.chain.scores)
+
+    def run_pass(self, cooling: bool) -> float:
+        sentences = self.random.permutation(self.examples.sentences)
+        offsets = np.concatenate([[0], np.cumsum(sentences[:, 1] - sentences[:, 0])])
+        batches = list(self._batches(offsets))
+        out = self._make_room(
+            max(b - a for a, b in batches), max(offsets[b] - offsets[a] for a, b in batches)
+        )
+        noise, loss = int(self.random.integers(2**31)), 0.0
+        for a, b in batches:
+            rate = self.schedule.rate * (1 - offsets[a] / offsets[-1] if cooling else 1)
+            self._learn(sentences[a:b], offsets[a : b + 1] - offsets[a], rate, noise, out)
+            loss += out.loss[: b - a].sum()
+        return loss
+
+    def _batches(self, offsets: np.ndarray) -> Iterator[tuple[int, int]]:
+        """AdaGrad's steps shrink with the root of the data seen, so batches can grow with it and stay stable."""
+        first, total = 0, len(offsets) - 1
+        while first < total:
+            stop = int(offsets.searchsorted(offsets[first] + 1 + int(BATCH_GROWTH * self.units_seen**0.5)))
+            stop = min(stop, total)
+            self.units_seen += int(offsets[stop] - offsets[first])
+            yield first, stop
+            first = stop
+
+    def _make_room(self, sentences: int, units: int) -> Gradients:
+        width = self.weights.shape[1]
+        kept = np.zeros((units, self.examples.features.shape[1]), np.int32)
+        return Gradients(
+            kept, lanes.zeros(units, width), lanes.zeros(sentences, width * width), np.zeros(sentences)
+        )
+
+    def _learn(
+        self, sentences: np.ndarray, offsets: np.ndarray, rate: float, noise: int, out: Gradients
+    ) -> None:
+        _, features, _, labels, _ = self.examples
+        dropout, margin, units = self.schedule.dropout, self.schedule.margin, int(offsets[-1])
+        slots = np.column_stack([np.arange(len(sentences)), offsets[:-1]])
+        shares = max(1, min(self.team.size, units // UNITS_PER_THREAD))
+        cuts = offsets.searchsorted([units * share // shares for share in range(shares + 1)])
+
+        def find(share: int) -> None:
+            mine = slice(cuts[share], cuts[share + 1])
+            compute_gradients(
+                self.chain,
+                self.weights,
+                features,
+                labels,
+                sentences[mine],
+                slots[mine],
+                dropout,
+                margin,
+                noise,
+                out,
+            )
+
+        def apply(share: int) -> None:
+            _update_weights(self.weights, self.squares, out.kept, out.by_label[:units], rate, share, shares)
+
+        self.team.map(find, range(shares))
+        self.team.map(apply, range(shares))
+        _update_chain(self.chain, self.chain_squares, out.by_transition[: len(sentences)], rate)
+
+
+@kernel
+def _update_weights(
+    weights: np.ndarray,
+    squares: np.ndarray,
+    kept: np.ndarray,
+    gradient: np.ndarray,
+    rate: float,
+    share: int,
+    shares: int,
+) -> None:
+    blocks = weights.shape[1] // LANES
+    for t in range(len(gradient)):
+        steepest = splat(0)
+        for block in range(blocks):
+            steepest = maximum(steepest, splat(0) - load(gradient, t, block))
+        if greatest(steepest) < NEGLIGIBLE:
+            continue
+        for k in range(share, kept.shape[1], shares):
+            row = kept[t, k]
+            if row:
+                for block in range(blocks):
+                    slope = load(gradient, t, block)
+                    square = load(squares, row, block) + slope * slope
+                    store(squares, row, block, square)
+                    _descend(weights, row, block, splat(rate) * slope, square)
+
+
+@kernel
+def _update_chain(chain: Chain, squares: np.ndarray, gradients: np.ndarray, rate: float) -> None:
+    blocks = len(chain.sources)
+    for block in range(blocks):
+        for link in range(1, chain.sources[block, 0] + 1):
+            x = chain.sources[block, link]
+            slope, square = splat(0), load(squares, x, block)
+            for s in range(len(gradients)):
+                part = load(gradients, s, x * blocks + block)
+                slope, square = slope + part, square + part * part
+            store(squares, x, block, square)
+            _descend(chain.scores, x, block, splat(rate) * slope, square)
+            for y in range(block * LANES, (block + 1) * LANES):
+                chain.factors[x, y] = chain.factors_back[y, x] = np.exp(chain.scores[x, y])
+
+
+@step
+def _descend(weights: np.ndarray, row: int, block: int, slope: Lanes, square: Lanes) -> None:
+    store(weights, row, block, load(weights, row, block) - slope / sqrt(square + splat(DAMPING)))

@@ -1,0 +1,100 @@
+"""The loss of the fast trainer and its gradient, from the decoder's forward-backward."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crfner.crf.chain import Chain
+from crfner.crf.lanes import LANES, load, splat, store
+from crfner.crf.lattice import Lattice, forward_backward, make_lattice, score_labels
+from crfner.jit import kernel
+
+
+class Gradients(NamedTuple):
+    """The results for a batch. Each sentence has its own slots, so threads never share one."""
+
+    kept: np.ndarray  # [unit, template]: the features that survived dropout
+    by_label: np.ndarray  # [unit, y]: the gradient of each of the unit's weight rows
+    by_transition: np.ndarray  # [sentence, x * width + y]
+    loss: np.ndarray  # [sentence]
+
+
+@kernel
+def compute_gradients(
+    chain: Chain,
+    weights: np.ndarray,
+    features: np.ndarray,
+    labels: np.ndarray,
+    sentences: np.ndarray,
+    slots: np.ndarray,
+    dropout: float,
+    margin: float,
+    noise: int,
+    out: Gradients,
+) -> None:
+    """`slots` has the sentence slot and the first unit slot of each sentence.
+
+    With no dropout and no margin, the loss is the negative log-likelihood.
+    """
+    width = weights.shape[1]
+    lattice = make_lattice(sentences, width)
+    for s in range(len(sentences)):
+        first, stop, slot, row = sentences[s, 0], sentences[s, 1], slots[s, 0], slots[s, 1]
+        gold, kept = labels[first:stop], out.kept[row : row + stop - first]
+        _drop_features(features[first:stop], dropout, noise + first, kept)
+        score_labels(weights, kept, 1 / (1 - dropout), lattice.scores)
+        for t in range(len(gold)):  # ask the gold label to win by a margin (Gimpel and Smith 2010)
+            lattice.scores[t, gold[t]] -= margin
+        forward_backward(chain, lattice, len(gold))
+        _label_gradient(lattice, gold, out.by_label[row : row + stop - first])
+        _transition_gradient(chain, lattice, gold, out.by_transition[slot].reshape(width, width))
+        out.loss[slot] = _loss(chain, lattice, gold)
+
+
+@kernel
+def _drop_features(features: np.ndarray, dropout: float, noise: int, kept: np.ndarray) -> None:
+    """Hide features at random. The draw is a hash of the position, so it is the same on any thread."""
+    threshold = np.uint32(dropout * 2**32)
+    source, target = features.reshape(-1), kept.reshape(-1)
+    seed = np.uint32(noise * 0x632BE5AB)
+    for i in range(len(source)):
+        draw = np.uint32((seed + np.uint32(i)) * np.uint32(0x9E3779B1))
+        draw = np.uint32((draw ^ (draw >> np.uint32(15))) * np.uint32(0x85EBCA6B))
+        draw = np.uint32((draw ^ (draw >> np.uint32(13))) * np.uint32(0xC2B2AE35))
+        target[i] = source[i] if draw >= threshold else 0
+
+
+@kernel
+def _label_gradient(lattice: Lattice, gold: np.ndarray, gradient: np.ndarray) -> None:
+    # gradient[t, y] = P(y at t) - [y is gold]
+    alpha, beta = lattice.alpha, lattice.beta
+    for t in range(len(gold)):
+        for block in range(alpha.shape[1] // LANES):
+            store(gradient, t, block, load(alpha, t, block) * load(beta, t, block))
+        gradient[t, gold[t]] -= 1
+
+
+@kernel
+def _transition_gradient(chain: Chain, lattice: Lattice, gold: np.ndarray, gradient: np.ndarray) -> None:
+    # gradient[x, y] = Σ_t alpha[t - 1, x] * factors[x, y] * onward[t, y] - how often gold has x before y
+    sources, alpha, onward = chain.sources, lattice.alpha, lattice.onward
+    for block in range(len(sources)):
+        for link in range(1, sources[block, 0] + 1):
+            x = sources[block, link]
+            expected = splat(0)
+            for t in range(1, len(gold)):
+                expected += splat(alpha[t - 1, x]) * load(onward, t, block)
+            store(gradient, x, block, expected * load(chain.factors, x, block))
+    for t in range(1, len(gold)):
+        gradient[gold[t - 1], gold[t]] -= 1
+
+
+@kernel
+def _loss(chain: Chain, lattice: Lattice, gold: np.ndarray) -> float:
+    factors, potential = chain.factors, lattice.potential
+    loss, probability = 0.0, float(potential[0, gold[0]])
+    for t in range(1, len(gold)):
+        probability *= float(factors[gold[t - 1], gold[t]]) * potential[t, gold[t]]
+        if probability < 1e-200:  # take the logarithm seldom, but before it is too late
+            loss, probability = loss - np.log(probability), 1.0
+    return loss - np.log(probability * lattice.beta[len(gold) - 1, gold[-1]])

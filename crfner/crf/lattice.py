@@ -1,0 +1,167 @@
+"""The recurrences over one sentence: label scores, Viterbi and forward-backward.
+
+Rabiner (1989) describes the scaling; Sutton and McCallum (2012), section 4.1, the rest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crfner.crf.chain import IMPOSSIBLE, Chain
+from crfner.crf.lanes import LANES, Lanes, exp, greatest, load, maximum, splat, store, total
+from crfner.jit import kernel, step
+
+# Floors that keep float32 away from zero, far below any probability that matters.
+LOWEST_SCORE = -35.0
+LOWEST_ALPHA = 1e-25
+
+
+class Lattice(NamedTuple):
+    """Working space, indexed [t, y] and reused from sentence to sentence."""
+
+    scores: np.ndarray
+    potential: np.ndarray
+    alpha: np.ndarray
+    beta: np.ndarray
+    onward: np.ndarray  # potential * beta
+
+
+@kernel
+def make_lattice(sentences: np.ndarray, width: int) -> Lattice:
+    longest = 0
+    for s in range(len(sentences)):
+        longest = max(longest, sentences[s, 1] - sentences[s, 0])
+    space = np.empty((5, longest, width), np.float32)
+    return Lattice(space[0], space[1], space[2], space[3], space[4])
+
+
+@kernel
+def score_labels(weights: np.ndarray, features: np.ndarray, gain: float, scores: np.ndarray) -> None:
+    # scores[t, y] = gain * Σ_k weights[features[t, k], y]
+    for t in range(len(features)):
+        for block in range(weights.shape[1] // LANES):
+            score = splat(0)
+            for k in range(features.shape[1]):
+                score += load(weights, features[t, k], block)
+            store(scores, t, block, score * splat(gain))
+
+
+@kernel
+def viterbi(chain: Chain, lattice: Lattice, path: np.ndarray) -> None:
+    """Write the best legal labels into `path`."""
+    scores, best = lattice.scores, lattice.alpha
+    moves, sources, edges = chain.scores, chain.sources, chain.edges
+    last = len(path) - 1
+
+    # best[t, y] = scores[t, y] + max_x (best[t - 1, x] + moves[x, y])
+    for block in range(len(sources)):
+        forbidden = (splat(1) - load(edges, 0, block)) * splat(IMPOSSIBLE)
+        store(best, 0, block, load(scores, 0, block) + forbidden)
+    for t in range(1, last + 1):
+        for block in range(len(sources)):
+            arrival = splat(IMPOSSIBLE)
+            for link in range(1, sources[block, 0] + 1):
+                x = sources[block, link]
+                arrival = maximum(arrival, splat(best[t - 1, x]) + load(moves, x, block))
+            store(best, t, block, arrival + load(scores, t, block))
+
+    # Finding each step back again is cheaper than storing a pointer for every label.
+    y, top = 0, -np.inf
+    for x in range(best.shape[1]):
+        if edges[1, x] and best[last, x] > top:
+            y, top = x, best[last, x]
+    path[last] = y
+    for t in range(last - 1, -1, -1):
+        block, top = path[t + 1] // LANES, -np.inf
+        for link in range(1, sources[block, 0] + 1):
+            x = sources[block, link]
+            if best[t, x] + moves[x, path[t + 1]] > top:
+                y, top = x, best[t, x] + moves[x, path[t + 1]]
+        path[t] = y
+
+
+@kernel
+def forward_backward(chain: Chain, lattice: Lattice, length: int) -> None:
+    """Fill the lattice so that P(y at t) = alpha[t, y] * beta[t, y].
+
+    The normaliser is folded into `potential` and `beta`. The probability of any run of labels is then
+    alpha at its start, times the factors and potentials along it, times beta at its end.
+    """
+    _exponentiate(lattice.scores, chain.edges, lattice.potential, length)
+    mass = _forward(chain.factors, chain.sources, lattice.potential, lattice.alpha, length)
+    _backward(
+        chain.factors_back, chain.targets, lattice.potential, lattice.beta, lattice.onward, length, mass
+    )
+
+
+@kernel
+def run_probability(chain: Chain, lattice: Lattice, path: np.ndarray, start: int, end: int) -> float:
+    """The probability of the labels path[start:end] at those positions, whatever the others are."""
+    probability = float(lattice.alpha[start, path[start]])
+    for t in range(start + 1, end):
+        probability *= float(chain.factors[path[t - 1], path[t]]) * lattice.potential[t, path[t]]
+    return min(probability * lattice.beta[end - 1, path[end - 1]], 1.0)
+
+
+@kernel
+def _exponentiate(scores: np.ndarray, edges: np.ndarray, potential: np.ndarray, length: int) -> None:
+    blocks = scores.shape[1] // LANES
+    for t in range(length):
+        highest = load(scores, t, 0)
+        for block in range(1, blocks):
+            highest = maximum(highest, load(scores, t, block))
+        peak = splat(greatest(highest))
+        for block in range(blocks):
+            store(potential, t, block, exp(maximum(load(scores, t, block) - peak, splat(LOWEST_SCORE))))
+    for block in range(blocks):
+        store(potential, 0, block, load(potential, 0, block) * load(edges, 0, block))
+        store(potential, length - 1, block, load(potential, length - 1, block) * load(edges, 1, block))
+
+
+@kernel
+def _forward(
+    factors: np.ndarray, sources: np.ndarray, potential: np.ndarray, alpha: np.ndarray, length: int
+) -> float:
+    # alpha[t, y] = potential[t, y] * Σ_x alpha[t - 1, x] * factors[x, y]
+    # potential[t] is first divided by the mass of alpha[t - 1], which keeps alpha in range.
+    mass = np.float32(1)
+    for t in range(length):
+        rescale, masses = splat(np.float32(1) / mass), splat(0)
+        for block in range(len(sources)):
+            scaled = load(potential, t, block) * rescale
+            arrival = _spread(alpha, t - 1, factors, sources, block) if t else splat(1)
+            store(potential, t, block, scaled)
+            store(alpha, t, block, maximum(arrival * scaled, splat(LOWEST_ALPHA)))
+            masses += arrival * scaled
+        mass = total(masses)
+    return float(mass)
+
+
+@kernel
+def _backward(
+    factors_back: np.ndarray,
+    targets: np.ndarray,
+    potential: np.ndarray,
+    beta: np.ndarray,
+    onward: np.ndarray,
+    length: int,
+    mass: float,
+) -> None:
+    # beta[t, x] = Σ_y factors[x, y] * potential[t + 1, y] * beta[t + 1, y]
+    for t in range(length - 1, -1, -1):
+        for block in range(len(targets)):
+            ahead = (
+                _spread(onward, t + 1, factors_back, targets, block) if t < length - 1 else splat(1 / mass)
+            )
+            store(beta, t, block, ahead)
+            store(onward, t, block, ahead * load(potential, t, block))
+
+
+@step
+def _spread(values: np.ndarray, t: int, factors: np.ndarray, links: np.ndarray, block: int) -> Lanes:
+    """One block of the product values[t] @ factors."""
+    result = splat(0)
+    for link in range(1, links[block, 0] + 1):
+        label = links[block, link]
+        result += splat(values[t, label]) * load(factors, label, block)
+    return result

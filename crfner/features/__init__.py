@@ -1,0 +1,1 @@
+"""Text -> integer columns -> templates -> feature ids."""

@@ -1,0 +1,65 @@
+"""The integer columns over characters that templates refer to."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
+
+from crfner.lexicon import Lexicon
+from crfner.matching import lower_latin, maximum_matching
+from crfner.segment.clinical import word_labels
+from crfner.sentences import PAD
+from crfner.text import character_types
+
+LONG_TERM = 5  # longer terms count as this long
+
+
+class Characters(Mapping[str, np.ndarray]):
+    """The columns of a batch. Each is computed when a template first asks for it."""
+
+    def __init__(
+        self, codes: np.ndarray, sentences: np.ndarray, lexicon: Lexicon, starts: np.ndarray, tags: np.ndarray
+    ) -> None:
+        self.codes, self.sentences, self.lexicon = codes, sentences, lexicon
+        self.starts, self.tags = starts, tags  # of words, and their parts of speech
+        self._computed: dict[str, np.ndarray] = {}
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name not in self._computed:
+            self._computed[name] = COLUMNS[name](self)
+        return self._computed[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(COLUMNS)
+
+    def __len__(self) -> int:
+        return len(COLUMNS)
+
+
+def _plain(text: Characters) -> np.ndarray:
+    plain = lower_latin(text.codes)
+    plain[(plain > ord("0")) & (plain <= ord("9"))] = ord("0")
+    return plain
+
+
+def _term(lengths: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    return kinds * (LONG_TERM + 1) + np.minimum(lengths, LONG_TERM)
+
+
+COLUMNS: dict[str, Callable[[Characters], np.ndarray]] = {
+    "char": lambda text: text.codes,
+    # the character, with Latin letters in lower case and every digit as 0
+    "plain": _plain,
+    # C, D, X, x, S or O, from 1
+    "type": lambda text: (character_types(text.codes) + 1) * (text.codes != PAD),
+    # the dictionary tag: a term's kind, and the character's place in it
+    "dic": lambda text: maximum_matching(text["longest"], text.sentences),
+    # the kind and length of the longest term that starts here, and that ends here
+    "term_from": lambda text: _term(*text["longest"][:2]),
+    "term_to": lambda text: _term(*text["longest"][2:]),
+    # the character's place in its word: B, S, I or E, from 1
+    "seg": lambda text: word_labels(text.starts) * (text.codes != PAD),
+    # the word's part of speech, with that place
+    "pos": lambda text: text.tags * 5 + text["seg"],
+    # not a column: the matches that the three term columns share
+    "longest": lambda text: text.lexicon.longest(text.codes),
+}

@@ -1,0 +1,187 @@
+"""From columns to feature ids.
+
+A template such as "char[-1] char[0]" names values around a unit. Templates that differ only by a shift
+have one *shape*, so the values under a shape, a *gram*, are looked up once for all of them
+(as the Vaporetto tagger does).
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from crfner.archive import State
+from crfner.features.table import build_table, look_up, mix
+from crfner.jit import kernel
+from crfner.sentences import REACH
+
+Columns = Mapping[str, np.ndarray]  # integers, one for each unit
+Shape = tuple[tuple[str, int], ...]  # (column, offset); the least offset is 0
+
+MOST_PARTS = 4
+_TILE = 1024  # units handled at a time, so that their grams stay in the processor's cache
+
+
+def parse(template: str) -> list[tuple[str, int]]:
+    """
+    >>> parse("char[-1] type")
+    [('char', -1), ('type', 0)]
+    """
+    parts = [(name, int(offset or 0)) for name, offset in re.findall(r"(\w+)(?:\[(-?\d+)\])?", template)]
+    if not 0 < len(parts) <= MOST_PARTS or any(abs(offset) > REACH for _, offset in parts):
+        raise ValueError(f"bad template {template!r}")
+    return parts
+
+
+class Templates:
+    """Templates, grouped by shape and spelt as the arrays that kernels read."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = list(names)
+        shapes: dict[Shape, list[int]] = {}
+        uses = []
+        for parts in map(parse, names):
+            shift = min(offset for _, offset in parts)
+            shape = tuple((column, offset - shift) for column, offset in parts)
+            shapes.setdefault(shape, []).append(shift)
+            uses.append((list(shapes).index(shape), len(shapes[shape]) - 1, shift))
+        self.columns = sorted({column for shape in shapes for column, _ in shape})
+        self.uses = np.array(uses, np.int64)  # for each template: its shape, its rank there, its shift
+        self.shifts_per_shape = np.array([len(shifts) for shifts in shapes.values()])
+        self.shapes = np.full((len(shapes), MOST_PARTS, 2), -1, np.int64)
+        for number, shape in enumerate(shapes):
+            self.shapes[number, : len(shape)] = [
+                (self.columns.index(column), offset) for column, offset in shape
+            ]
+
+    def stack(self, columns: Columns) -> np.ndarray:
+        """The columns as one matrix, with room to look past either end."""
+        length = len(columns[self.columns[0]])
+        matrix = np.zeros((len(self.columns), length + 4 * REACH), np.int32)
+        for row, name in zip(matrix, self.columns, strict=True):
+            row[REACH : REACH + length] = columns[name]
+        return matrix
+
+
+class FeatureIndex:
+    """Numbers features from 1. `grams[g]` is a shape's number followed by its values, and
+    `used[g, rank]` says whether it is a feature under that shape's template of that rank."""
+
+    def __init__(self, templates: Templates, grams: np.ndarray, used: np.ndarray) -> None:
+        if grams.shape != (len(used), 1 + MOST_PARTS) or used.shape[1:] != (
+            templates.shifts_per_shape.max(),
+        ):
+            raise ValueError("the grams do not fit the templates")
+        if np.any((grams[:, 0] < 0) | (grams[:, 0] >= len(templates.shapes))):
+            raise ValueError("a gram has no shape")
+        self.templates, self.grams, self.used = (
+            templates,
+            np.ascontiguousarray(grams, np.int32),
+            used.astype(bool),
+        )
+        self.size = 1 + int(self.used.sum())
+        self._rows = np.zeros((1 + len(used), used.shape[1]), np.int32)  # row 0 is for unknown grams
+        self._rows[1:][self.used] = np.arange(1, self.size)
+        self._table = build_table(_gram_keys(self.grams, templates.shapes))
+
+    @classmethod
+    def learn(cls, names: Sequence[str], columns: Columns, min_count: int = 1) -> "FeatureIndex":
+        """Number the grams that occur in `columns` at least `min_count` times."""
+        templates = Templates(names)
+        matrix = templates.stack(columns)
+        grams = np.concatenate(
+            [_grams(matrix, templates.shapes, s, min_count) for s in range(len(templates.shapes))]
+        )
+        ranks = np.arange(templates.shifts_per_shape.max())
+        return cls(templates, grams, ranks < templates.shifts_per_shape[grams[:, 0], None])
+
+    def features(self, columns: Columns) -> np.ndarray:
+        templates = self.templates
+        return _features(templates.stack(columns), templates.shapes, templates.uses, self._table, self._rows)
+
+    def keeping(self, wanted: np.ndarray) -> "FeatureIndex":
+        """Only the features whose entry in `wanted` is true, renumbered in order."""
+        used = self.used & wanted[self._rows[1:]]
+        alive = used.any(axis=1)
+        return FeatureIndex(self.templates, self.grams[alive], used[alive])
+
+    def describe(self, feature: int) -> list[tuple[str, int, int]]:
+        """The (column, offset, value) of each part of a feature."""
+        gram, rank = divmod(int(self._positions[feature - 1]), self.used.shape[1])
+        shape, *values = self.grams[gram].tolist()
+        template = self.templates.uses[:, :2].tolist().index([shape, rank])
+        return [
+            (*part, value) for part, value in zip(parse(self.templates.names[template]), values, strict=False)
+        ]
+
+    @cached_property
+    def _positions(self) -> np.ndarray:
+        return np.flatnonzero(self.used)
+
+    def state(self) -> State:
+        return {"templates": self.templates.names, "grams": self.grams.T.copy(), "used": self.used}
+
+    @classmethod
+    def from_state(cls, state: State) -> "FeatureIndex":
+        return cls(Templates(state["templates"]), state["grams"].T, state["used"])
+
+
+def _grams(matrix: np.ndarray, shapes: np.ndarray, shape: int, min_count: int) -> np.ndarray:
+    keys = np.empty(matrix.shape[1] - 2 * REACH, np.int64)
+    _keys(matrix, shapes, shape, 0, keys)
+    distinct, counts = np.unique(keys, return_counts=True)
+    distinct = distinct[counts >= min_count]
+    numbers = np.empty(len(keys), np.int32)
+    look_up(build_table(distinct), keys, numbers)
+    example = np.zeros(len(distinct) + 1, np.int64)
+    example[numbers] = np.arange(len(keys))
+    grams = np.zeros((len(distinct), 1 + MOST_PARTS), np.int32)
+    grams[:, 0] = shape
+    for part, (column, offset) in enumerate(shapes[shape]):
+        if column >= 0:
+            grams[:, 1 + part] = matrix[column, example[1:] + offset]
+    return grams
+
+
+@kernel
+def _keys(matrix: np.ndarray, shapes: np.ndarray, shape: int, first: int, keys: np.ndarray) -> None:
+    keys[:] = shape << 32
+    for part in range(MOST_PARTS):
+        column, offset = shapes[shape, part, 0], shapes[shape, part, 1]
+        if column >= 0:
+            values = matrix[column, first + offset :]
+            for i in range(len(keys)):
+                keys[i] = mix(keys[i], values[i])
+
+
+@kernel
+def _gram_keys(grams: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+    keys = np.empty(len(grams), np.int64)
+    for g in range(len(grams)):
+        key = grams[g, 0] << 32
+        for part in range(MOST_PARTS):
+            if shapes[grams[g, 0], part, 0] >= 0:
+                key = mix(key, grams[g, 1 + part])
+        keys[g] = key
+    return keys
+
+
+@kernel
+def _features(
+    matrix: np.ndarray, shapes: np.ndarray, uses: np.ndarray, table: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    length = matrix.shape[1] - 4 * REACH
+    features = np.empty((length, len(uses)), np.int32)
+    keys, grams = np.empty(_TILE + 2 * REACH, np.int64), np.empty(_TILE + 2 * REACH, np.uint32)
+    for first in range(0, length, _TILE):
+        tile = features[first : first + _TILE]
+        for shape in range(len(shapes)):
+            _keys(matrix, shapes, shape, first, keys[: len(tile) + 2 * REACH])
+            look_up(table, keys[: len(tile) + 2 * REACH], grams)
+            for k in range(len(uses)):
+                if uses[k, 0] == shape:
+                    rank, shifted = np.uint64(uses[k, 1]), grams[REACH + uses[k, 2] :]
+                    for i in range(len(tile)):
+                        tile[i, k] = rows[shifted[i], rank]
+    return features

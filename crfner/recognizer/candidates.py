@@ -1,0 +1,41 @@
+"""The spans that the CRFs propose, with each layer's probability for them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crfner.crf.model import Crf
+
+FLOOR = 0.01  # a less likely span is no candidate
+SOFTENING = 0.6  # scales the CRF's scores, which are too sure of themselves to propose many rivals
+
+Proposal = tuple[np.ndarray, np.ndarray]  # spans and their probabilities
+
+
+class Candidates(NamedTuple):
+    spans: np.ndarray  # distinct, and sorted by start
+    probabilities: np.ndarray  # [span, layer]; 0 where a layer did not propose it
+
+
+def propose(crf: Crf, features: np.ndarray, sentences: np.ndarray) -> Proposal:
+    return crf.likely_spans(features, sentences, FLOOR, SOFTENING)
+
+
+def merge(layers: Sequence[Sequence[Proposal]]) -> Candidates:
+    """Join the proposals of each layer. A layer may come in several parts, as folds do."""
+    proposals = [(layer, *proposal) for layer, parts in enumerate(layers) for proposal in parts]
+    if len(proposals) == 1:
+        return Candidates(proposals[0][1], proposals[0][2][:, None])
+    every = np.concatenate([spans for _, spans, _ in proposals])
+    _, first, position = np.unique(span_keys(every), return_index=True, return_inverse=True)
+    probabilities, done = np.zeros((len(first), len(layers))), 0
+    for layer, spans, probability in proposals:
+        probabilities[position[done : done + len(spans)], layer] = probability
+        done += len(spans)
+    return Candidates(every[first], probabilities)
+
+
+def span_keys(spans: np.ndarray) -> np.ndarray:
+    """One number for each span, in order of start, then end, then kind."""
+    return spans[:, 0] << 28 | (spans[:, 1] - spans[:, 0]) << 8 | spans[:, 2]

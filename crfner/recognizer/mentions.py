@@ -1,0 +1,68 @@
+"""The strings that were labelled in training: how often, as what, and how often they occurred at all."""
+
+from functools import cached_property
+
+import numpy as np
+
+from crfner.archive import State
+from crfner.features.table import build_table, look_up, mix
+from crfner.jit import kernel
+from crfner.matching import Matcher, lower_latin
+from crfner.text import to_codes, to_text
+
+
+class Mentions:
+    """`counts[m + 1]` has a column for each kind and a last one for occurrences. Row 0 is for other strings."""
+
+    def __init__(self, strings: list[str], counts: np.ndarray) -> None:
+        if counts.ndim != 2 or len(counts) != len(strings) + 1:
+            raise ValueError("the counts do not fit the mentions")
+        self.strings, self.counts = strings, counts
+
+    @classmethod
+    def in_folds(
+        cls, codes: np.ndarray, spans: np.ndarray, kinds: int, folds: np.ndarray
+    ) -> tuple["Mentions", np.ndarray]:
+        """The mentions of all `spans`, and for each fold their counts in the other folds.
+
+        `folds` has the fold of each character.
+        """
+        text, numbers = to_text(lower_latin(codes)), dict[str, int]()
+        labelled = [numbers.setdefault(text[start:end], len(numbers) + 1) for start, end, _ in spans.tolist()]
+        found = Matcher(list(numbers)).find(codes)
+        counts = np.zeros((folds.max() + 1, len(numbers) + 1, kinds + 1), np.int32)
+        np.add.at(counts, (folds[spans[:, 0]], labelled, spans[:, 2]), 1)
+        np.add.at(counts, (folds[found[:, 0]], found[:, 2] + 1, kinds), 1)
+        total = counts.sum(axis=0, dtype=np.int32)
+        elsewhere = total - counts
+        elsewhere[~elsewhere[:, :, :kinds].any(axis=2)] = (
+            0  # the other folds would not know the string at all
+        )
+        return cls(list(numbers), total), elsewhere
+
+    def numbers(self, codes: np.ndarray, spans: np.ndarray) -> np.ndarray:
+        """The row in `counts` of each span's string."""
+        numbers = np.empty(len(spans), np.int32)
+        look_up(self._table, string_keys(lower_latin(codes), spans), numbers)
+        return numbers
+
+    def holds(self, codes: np.ndarray) -> bool:
+        return bool(self.numbers(codes, np.array([[0, len(codes), 0]]))[0])
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        lengths = np.array([len(string) for string in self.strings], np.int64)
+        spans = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum(), 0 * lengths])
+        return build_table(string_keys(to_codes("".join(self.strings)).copy(), spans))
+
+    def state(self) -> State:
+        return {"strings": self.strings, "counts": self.counts}
+
+
+@kernel
+def string_keys(codes: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    keys = np.ones(len(spans), np.int64)
+    for i in range(len(spans)):
+        for t in range(spans[i, 0], spans[i, 1]):
+            keys[i] = mix(keys[i], codes[t])
+    return keys

@@ -1,0 +1,1 @@
+"""Segmenters. Each takes padded characters and marks those that start a word."""

@@ -1,0 +1,103 @@
+"""The clinical segmenter of He and Guan, section 1.3: a CRF with seven character templates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crfner.archive import State
+from crfner.crf.fast import Schedule
+from crfner.crf.model import Crf, Examples
+from crfner.crf.scheme import Scheme
+from crfner.crf.training import Trainer
+from crfner.errors import CrfnerError
+from crfner.features.index import FeatureIndex
+from crfner.labeller import Labeller
+from crfner.sentences import join, lay_out
+from crfner.text import Folding
+
+TEMPLATES = ["char", "char[-1]", "char[1]"]
+TEMPLATES += ["char[-2] char[-1]", "char[-1] char", "char char[1]", "char[1] char[2]"]
+SCHEME = Scheme(kinds=1, gaps=False)
+SCHEDULE = Schedule(rate=0.3, dropout=0.1, margin=1, tolerance=0.5)
+
+
+@dataclass(frozen=True)
+class ClinicalSegmenter:
+    labeller: Labeller
+
+    def starts(self, codes: np.ndarray, sentences: np.ndarray) -> np.ndarray:
+        return _starts(self.labeller.crfs[0], self.labeller.index.features({"char": codes}), sentences)
+
+    @classmethod
+    def from_words(
+        cls, sentences: Sequence[Sequence[str]], folding: Folding, trainer: str, seed: int
+    ) -> "ClinicalSegmenter":
+        """Learn from a segmented corpus."""
+        text, offsets = join(["".join(words) for words in sentences])
+        is_start = np.zeros(len(text) + 1, bool)
+        for offset, words in zip(offsets, sentences, strict=False):
+            is_start[offset + np.cumsum([0, *map(len, words)])] = True
+        codes, units = lay_out(folding.codes(text))
+        if not len(units.sentences):
+            raise CrfnerError("The segmented corpus holds no words.")
+        index, examples = _examples(codes, units.sentences, is_start[units.starts])
+        return cls(Labeller(index, [Trainer(trainer, SCHEDULE, seed).train(examples)]).pruned())
+
+    @classmethod
+    def in_folds(
+        cls,
+        codes: np.ndarray,
+        sentences: np.ndarray,
+        starts: np.ndarray,
+        folds: np.ndarray,
+        trainer: str,
+        seed: int,
+    ) -> tuple["ClinicalSegmenter", np.ndarray]:
+        """Learn `starts`, and cut each fold with a model that has not seen it.
+
+        A recogniser that trained on cuts learnt from its own labels would trust them too much.
+        """
+        index, examples = _examples(codes, sentences, starts)
+        if len(set(folds)) == 1:
+            segmenter = cls(Labeller(index, [Trainer(trainer, SCHEDULE, seed).train(examples)]).pruned())
+            return segmenter, segmenter.starts(codes, sentences)
+        crf, cuts = Trainer(trainer, SCHEDULE, seed).train_in_folds(
+            examples, folds, lambda crf, held_out: _starts(crf, examples.features, held_out)
+        )
+        return cls(Labeller(index, [crf]).pruned()), np.logical_and.reduce(cuts)
+
+    def state(self) -> State:
+        return self.labeller.state()
+
+    @classmethod
+    def from_state(cls, state: State) -> "ClinicalSegmenter":
+        labeller = Labeller.from_state(state, SCHEME)
+        if labeller.index.templates.columns != ["char"]:
+            raise ValueError("the segmenter reads unknown columns")
+        return cls(labeller)
+
+
+def word_labels(starts: np.ndarray) -> np.ndarray:
+    """B, S, I or E for each character, as labels of SCHEME."""
+    labels = np.where(starts, np.int32(1), np.int32(3))
+    labels[:-1] += starts[1:]
+    labels[-1] += 1
+    return labels
+
+
+def with_sentence_edges(starts: np.ndarray, sentences: np.ndarray) -> np.ndarray:
+    """No word reaches beyond its sentence."""
+    starts[sentences.reshape(-1)] = True
+    return starts
+
+
+def _examples(codes: np.ndarray, sentences: np.ndarray, starts: np.ndarray) -> tuple[FeatureIndex, Examples]:
+    index = FeatureIndex.learn(TEMPLATES, {"char": codes})
+    labels = word_labels(with_sentence_edges(starts.copy(), sentences))
+    return index, Examples(SCHEME, index.features({"char": codes}), index.size, labels, sentences)
+
+
+def _starts(crf: Crf, features: np.ndarray, sentences: np.ndarray) -> np.ndarray:
+    """Outside `sentences` the label is O, which counts as a start."""
+    return crf.best_labels(features, sentences) <= 2  # O, B or S
