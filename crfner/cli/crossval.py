@@ -24,16 +24,14 @@ def crossval(
     stratify: str | None,
     as_json: bool,
     output: Path | None,
-    format: str | None,
-    encoding: str | None,
-    column: str | None,
     **options: Any,
 ) -> None:
     """Cross-validate by document, with mean and spread."""
     from crfner import evaluation, formats
     from crfner.evaluation.summaries import validation_tables
 
+    reading = reporting.pop_reading(options)
     reporting.check_outputs([output], data)
-    documents = formats.read(data, format=format, encoding=encoding, column=column)
+    documents = formats.read(data, **reading)
     validation = evaluation.cross_validate(documents, folds, stratify=stratify, **options)
     reporting.show(validation_tables(validation), validation.to_dict(), as_json, output)

@@ -36,19 +36,17 @@ def curve(
     plot: Path | None,
     as_json: bool,
     output: Path | None,
-    format: str | None,
-    encoding: str | None,
-    column: str | None,
     **options: Any,
 ) -> None:
     """Show how the score grows with the training data."""
     from crfner import evaluation, formats
     from crfner.evaluation.summaries import curve_table
 
+    reading = reporting.pop_reading(options)
     reporting.check_outputs([output, plot], [*data, *test])
-    train = formats.read(data, format=format, encoding=encoding, column=column)
+    train = formats.read(data, **reading)
     if test:
-        held_out = formats.read(test, format=format, encoding=encoding, column=column)
+        held_out = formats.read(test, **reading)
     else:
         train, _, held_out = evaluation.split(train, dev=0, test=HELD_OUT, seed=options["seed"])
     points = evaluation.learning_curve(train, held_out, shares, **options)

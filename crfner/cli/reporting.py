@@ -51,6 +51,11 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[StrPath]) -> 
         check_output(output, input_files(inputs))
 
 
+def pop_reading(options: dict[str, Any]) -> dict[str, Any]:
+    """Take the reading options out from among the training options."""
+    return {name: options.pop(name) for name in ("format", "encoding", "column")}
+
+
 def read_gold(source: str, reading: dict[str, Any]) -> "list[Document]":
     """Read GOLD. In a conlleval file the last column is a system's output, which must not pass for gold."""
     from crfner import formats

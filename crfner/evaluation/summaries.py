@@ -53,7 +53,9 @@ def _score_row(name: str, counts: Counts, interval: Interval | None) -> Sequence
 
 def _error_table(report: Report) -> Table:
     errors = Counter((outcome.type, outcome.kind) for outcome in report.every_outcome())
-    rows = [(name, *(errors[name, kind] for kind in ERROR_KINDS)) for name in report.types]
+    rows: list[Sequence[Cell]] = [
+        (name, *(errors[name, kind] for kind in ERROR_KINDS)) for name in report.types
+    ]
     header = ("type", *(kind.replace("_", " ") for kind in ERROR_KINDS))
     return Table("Errors by kind", header, [*rows, ("all", *report.errors.values())])
 
