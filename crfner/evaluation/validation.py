@@ -101,7 +101,7 @@ def learning_curve(
         part = [train[position] for position in sorted(order[:size])]
         entities = sum(len(document.entities) for document in part)
         if not entities and size < len(train):
-            log.warning("Left out the point at %d documents, which have no entities.", size)
+            log.warning("Left out training size %d, which has no entities.", size)
             continue
         points.append(
             Point(size, entities, evaluate(crfner.train(part, seed=seed, **options), test, seed=seed))
