@@ -91,7 +91,7 @@ def _inputs(cell: Cell, folder: Path) -> dict[str, Any]:
 
 
 def _compute(key: str, function: Callable[..., Any], arguments: dict[str, Any]) -> tuple[str, Any]:
-    logging.disable(logging.INFO)  # every cell would report the same
+    logging.disable(logging.WARNING)  # every cell would report the same
     try:
         return key, function(**arguments)
     finally:

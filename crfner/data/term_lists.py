@@ -41,7 +41,7 @@ def installed() -> list[TermList]:
         paths = {file: data_folder() / "lexicons" / name / file for file in readers}
         if not all(path.is_file() for path in paths.values()):
             continue
-        terms = []
+        terms: Terms = []
         for file, (read, kind) in readers.items():
             try:
                 terms += zip(read(paths[file].read_text("utf-8-sig")), repeat(kind))

@@ -66,7 +66,7 @@ def _split_header(rows: list[list[str]]) -> tuple[Row, list[list[str]]]:
     return [], rows[count_titles(rows) :]
 
 
-def _term_and_type_columns(columns: list[Row], has_header: bool) -> tuple[Row, Row]:
+def _term_and_type_columns(columns: Sequence[Row], has_header: bool) -> tuple[Row, Row]:
     """Each column starts with its heading, which is empty if there is no header."""
     types = [column for column in columns if _TYPE_HEADING.fullmatch(column[0])]
     worded = [column for column in columns if column not in types and not _only(_NUMBER, column[1:])]

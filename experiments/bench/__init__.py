@@ -1,0 +1,1 @@
+"""`make bench`: crfner and the baseline side by side, in one run."""

@@ -1,0 +1,62 @@
+"""One timing for each of the remaining commands."""
+
+from pathlib import Path
+
+from crfner.data import term_lists
+from crfner.data.corpora import data_folder
+from experiments.bench.measure import crfner_command, table, time_process
+from experiments.bench.tagging import PHRASE
+from experiments.bench.workbench import Workbench
+
+Case = tuple[str, str, list[object]]  # the command, what it is given, and its arguments
+
+
+def others(bench: Workbench) -> str:
+    accurate, paper = bench.trained("accurate").path, bench.trained("paper").path
+    gold = bench.write("gold", bench.test)
+    first, second = (
+        bench.write(f"by-{preset}", bench.predictions(preset)) for preset in ("accurate", "paper")
+    )
+    training, testing = f"{len(bench.train):,} notes", f"{len(bench.test):,} notes"
+    cases: list[Case] = [
+        ("check", training, [bench.train_file]),
+        ("convert", f"{training} to BIO columns", [bench.train_file, "-o", bench.folder / "train.bio"]),
+        ("score", testing, [gold, first]),
+        ("compare", testing, [gold, first, second]),
+        ("evaluate", testing, [accurate, gold]),
+        ("explain", "one phrase", [accurate, "--text", PHRASE]),
+        ("segment", testing, [paper, gold]),
+        *_normalizing(bench),
+    ]
+    rows = []
+    for name, size, arguments in cases:
+        command = crfner_command(*name.split(), *arguments)
+        time_process(command, 1)  # a first run may compile kernels
+        cost = time_process(command, bench.repeats)
+        rows.append([f"`crfner {name}`", size, f"{cost.seconds:.2f} s", f"{cost.megabytes:,.0f} MB"])
+    return table("Other commands, whole process", ["command", "input", "time", "peak memory"], rows)
+
+
+def _normalizing(bench: Workbench) -> list[Case]:
+    mentions = [" ".join(entity.text.split()) for document in bench.test for entity in document.entities]
+    mention_file, model = bench.folder / "mentions.txt", bench.folder / "normalizer.model"
+    mention_file.write_text("\n".join(mentions), "utf-8")
+    terms, size = _code_table(bench.folder)
+    return [
+        ("normalize train", f"{size}, no pairs", ["--terms", terms, "-o", model]),
+        (
+            "normalize apply",
+            f"{len(mentions):,} mentions",
+            [model, mention_file, "-o", bench.folder / "coded.jsonl"],
+        ),
+    ]
+
+
+def _code_table(folder: Path) -> tuple[Path, str]:
+    public = data_folder() / "yidu_n7k" / "code.txt"
+    if public.is_file():
+        return public, "the CHIP 2019 code table"
+    terms = term_lists.bundled("clinical").terms
+    path = folder / "codes.tsv"
+    path.write_text("".join(f"T{code:05}\t{term}\n" for code, (term, _) in enumerate(terms)), "utf-8")
+    return path, f"{len(terms):,} bundled terms"

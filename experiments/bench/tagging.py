@@ -1,0 +1,93 @@
+"""Tagging: through Python, through the command, and the time to a first answer."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import cycle, islice
+
+from experiments.bench.measure import at_least, at_most, crfner_command, table, time_call, time_process
+from experiments.bench.workbench import PRESETS, Workbench
+
+SHORT, LONG = 20, 100_000  # characters
+FILE_COPIES = 20  # enough for start-up not to decide the comparison of jobs
+PHRASE = "患者因胸痛3天入院，既往有高血压病史。"
+
+
+def tagging(bench: Workbench) -> str:
+    running = "".join(bench.notes)
+    short = [running[start : start + SHORT] for start in range(0, min(len(running), LONG), SHORT)]
+    long = "".join(islice(cycle(running), LONG))
+    models = {system: bench.load(system) for system in ("lbfgs", *PRESETS)}
+    for model in models.values():
+        model.tag(PHRASE)  # loads the kernels
+
+    def row(case: str, texts: list[str], together: bool = False, targets: tuple = (None, None)) -> list[str]:
+        speeds = {}
+        for system, model in models.items():
+            work = partial(model.tag_many, texts) if together else partial(_one_by_one, model.tag, texts)
+            speeds[system] = sum(map(len, texts)) / time_call(work, bench.repeats)
+        cells = [case, f"{speeds['lbfgs']:,.0f}"]
+        for preset, target in zip(PRESETS, targets, strict=True):
+            cells += [
+                f"{speeds[preset]:,.0f}",
+                at_least(speeds[preset] / speeds["lbfgs"], bench.target(target)),
+            ]
+        return cells
+
+    rows = [
+        row("`tag_many`, usual notes", bench.notes, together=True, targets=(25, 12)),
+        row("`tag`, one usual note a call", bench.notes, targets=(10, 5)),
+        row(f"`tag`, {SHORT} characters a call", short),
+        row(f"`tag`, one note of {LONG:,} characters", [long]),
+    ]
+    header = ["", "baseline", "paper", "against the baseline", "accurate", "against the baseline"]
+    return table("Tagging in Python on one core, characters a second", header, rows)
+
+
+def command(bench: Workbench) -> str:
+    characters = sum(map(len, bench.notes))
+    small = bench.write_texts("notes", bench.notes)
+    large = bench.write_texts("archive", bench.notes * FILE_COPIES)
+    runs = [("lbfgs", small, 1)]
+    runs += [
+        (preset, notes, jobs) for preset in PRESETS for notes, jobs in [(small, 1), (large, 1), (large, 2)]
+    ]
+    costs, rows = {}, []
+    for system, notes, jobs in runs:
+        tag = bench.tagging(system, bench.trained(system).path, notes)
+        options = ["--jobs", jobs] if system in PRESETS else []
+        cost = costs[system, notes, jobs] = time_process([*tag, *options], bench.repeats)
+        size = characters * (FILE_COPIES if notes == large else 1)
+        gain = costs[system, notes, 1].seconds / cost.seconds
+        rows.append(
+            [
+                system if system in PRESETS else "baseline",
+                f"{size:,}",
+                jobs,
+                f"{cost.seconds:.2f} s",
+                f"{size / cost.seconds:,.0f}",
+                at_least(gain, bench.target(1.7)) if jobs > 1 else "",
+                f"{cost.megabytes:,.0f} MB" if jobs == 1 else "",
+            ]
+        )
+    header = ["system", "characters", "jobs", "time", "characters/s", "against one job", "peak memory"]
+    return table("`crfner tag` on a file, whole process", header, rows)
+
+
+def startup(bench: Workbench) -> str:
+    phrase = bench.write_texts("phrase", [PHRASE])
+    cases = [
+        ("baseline, one phrase", bench.tagging("lbfgs", bench.trained("lbfgs").path, phrase), None),
+        ("`crfner --help`", crfner_command("--help"), 0.3),
+    ]
+    for preset in PRESETS:
+        tag = crfner_command("tag", bench.trained(preset).path, "--text", PHRASE)
+        cases.append((f"`crfner tag --text`, {preset}", tag, 1.5))
+    rows = []
+    for case, process, target in cases:
+        cost = time_process(process, max(bench.repeats, 3))
+        rows.append([case, at_most(cost.seconds, bench.target(target), " s"), f"{cost.megabytes:,.0f} MB"])
+    return table("Start-up", ["", "time", "peak memory"], rows)
+
+
+def _one_by_one(tag: Callable[[str], object], texts: list[str]) -> list[object]:
+    return [tag(text) for text in texts]

@@ -1,0 +1,113 @@
+"""Training: against the baseline, with more types, and with more data."""
+
+import random
+import zlib
+from dataclasses import replace
+from functools import partial
+
+from crfner.document import Document
+from experiments.bench.measure import at_least, at_most, table, time_call
+from experiments.bench.workbench import PRESETS, Workbench
+
+MANY_TYPES = 25
+COPIES = 10
+CHANGED_SHARE = 0.02
+
+
+def training(bench: Workbench) -> str:
+    lbfgs, fastest = bench.trained("lbfgs").cost.seconds, bench.trained("fastest").cost.seconds
+
+    def column(system: str, *targets: float | None) -> list[str]:
+        model = bench.trained(system)
+        over_lbfgs, over_fastest, f1, memory, size = map(bench.target, targets or [None] * 5)
+        return [
+            f"{model.cost.seconds:.2f} s",
+            at_least(lbfgs / model.cost.seconds, over_lbfgs),
+            at_least(fastest / model.cost.seconds, over_fastest),
+            at_least(bench.f1(system), f1, ""),
+            at_most(model.cost.megabytes, memory, " MB"),
+            at_most(model.megabytes, size, " MB"),
+        ]
+
+    columns = {
+        "": ["time", "against L-BFGS", "against the quickest", "test F1", "peak memory", "model file"],
+        "baseline, L-BFGS": column("lbfgs"),
+        "baseline, quickest": column("fastest"),
+        "paper": column("paper", 15, 3, 80.9, 400, 5),
+        "accurate": column("accurate", 4, None, None, 700, 15),
+    }
+    return table("Training, whole process", list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def types(bench: Workbench) -> str:
+    """On a fifth of the corpus, as the baseline's time grows with the square of the labels."""
+    documents = bench.train[::5]
+    notes = bench.notes[:300]
+    rows = []
+    for name, corpus in {"own-types": documents, "many-types": with_many_types(documents)}.items():
+        data = bench.write(name, corpus)
+        count = len({entity.type for document in corpus for entity in document.entities})
+        systems = ("fastest", *PRESETS)
+        tagging = {s: time_call(partial(bench.load(s, data).tag_many, notes), bench.repeats) for s in systems}
+        for system in systems:
+            model = bench.trained(system, data)
+            rows.append(
+                [
+                    count,
+                    system if system in PRESETS else "baseline, quickest",
+                    f"{model.cost.seconds:.2f} s",
+                    f"{model.cost.megabytes:,.0f} MB",
+                    f"{model.megabytes:.2f} MB",
+                    f"{sum(map(len, notes)) / tagging[system]:,.0f}",
+                    f"{tagging['fastest'] / tagging[system]:.2f}x",
+                ]
+            )
+    header = [
+        "types",
+        "system",
+        "training",
+        "peak memory",
+        "model file",
+        "characters/s",
+        "against the baseline",
+    ]
+    return table("More entity types, on a fifth of the corpus", header, rows)
+
+
+def size(bench: Workbench) -> str:
+    larger = bench.write("larger", varied_copies(bench.train, COPIES))
+    rows = []
+    for preset in PRESETS:
+        once, often = bench.trained(preset).cost, bench.trained(preset, larger).cost
+        ratio = at_most(often.seconds / once.seconds, bench.target(12))
+        rows.append(
+            [preset, f"{once.seconds:.2f} s", f"{often.seconds:.2f} s", ratio, f"{often.megabytes:,.0f} MB"]
+        )
+    header = ["preset", "the corpus", f"{COPIES} times the corpus", "ratio", f"peak memory at {COPIES} times"]
+    return table("Training on more data", header, rows)
+
+
+def with_many_types(documents: list[Document]) -> list[Document]:
+    """The same spans, typed by their last character, so that the types can still be learnt."""
+
+    def kind(mention: str) -> str:
+        return f"type{zlib.crc32(mention[-1].encode()) % MANY_TYPES}"
+
+    return [
+        replace(document, entities=[entity._replace(type=kind(entity.text)) for entity in document.entities])
+        for document in documents
+    ]
+
+
+def varied_copies(documents: list[Document], copies: int) -> list[Document]:
+    """Copies with a few characters changed: a larger corpus has new n-grams and no identical notes."""
+    generator = random.Random(0)
+    alphabet = [c for document in documents for c in document.text if c.isalpha()]
+    varied = list(documents)
+    for document in documents * (copies - 1):
+        text = "".join(
+            generator.choice(alphabet) if generator.random() < CHANGED_SHARE else c for c in document.text
+        )
+        entities = [entity._replace(text=text[entity.start : entity.end]) for entity in document.entities]
+        varied.append(Document(f"copy-{len(varied)}", text, entities))
+    return varied

@@ -1,0 +1,61 @@
+"""Table 6 of He and Guan: precision, recall and F1 of each model."""
+
+import pandas as pd
+
+from experiments.paper.models import FROM_CORPORA, MAIN_ROWS, Outcome, Row, grid_rows, outcomes
+from experiments.paper.study import Study, publish, study_command
+
+PAPER_BEST = 91.00
+PAPER_STEPS = [5.49, 0.15, 0.33, 1.02]
+PAPER_F1 = [PAPER_BEST - sum(PAPER_STEPS[row:]) for row in range(len(MAIN_ROWS))]
+
+NOTES = [
+    "Strict entity scores in percent. In the first five rows a step is over the row above; a row without one "
+    "feature group steps from the full Char-CRF.",
+    "The paper's corpus is private, so this tests its findings, not its absolute scores. Its F1 column is "
+    "worked back from its 91.00 and its steps. jieba stands in for its Stanford segmenter.",
+    "CWS is a segmenter learnt from the training notes. It sees their entity edges, and so departs from the "
+    "paper, whose segmenter learnt from a separately segmented corpus.",
+]
+WITH_CORPORA = (
+    f"Rows marked `{FROM_CORPORA}` are the paper's literal set-up: their segmenter learnt from the installed "
+    "segmented corpora alone, less any test text. They step from the first row."
+)
+WITHOUT_CORPORA = (
+    "For the paper's literal set-up too, get segmented corpora: `crfner data amttl gts textbook`."
+)
+
+
+def table6(study: Study) -> None:
+    """Train and score the paper's five models, and Char-CRF without each group of features."""
+    results = outcomes(study, grid_rows())
+    frame = pd.DataFrame(
+        [
+            (row.model, row.features, o.micro.precision, o.micro.recall, o.micro.f1)
+            for row, o in results.items()
+        ],
+        columns=["model", "features", "precision", "recall", "f1"],
+    )
+    shown = frame.assign(step=[step(row, results) for row in results])
+    shown["paper f1"] = pd.Series([f"{f1:.2f}" for f1 in PAPER_F1])
+    shown["paper step"] = pd.Series(["", *(f"{gain:+.2f}" for gain in PAPER_STEPS)])
+    literal = any(row.segmenter == FROM_CORPORA for row in results)
+    notes = [*NOTES, WITH_CORPORA if literal else WITHOUT_CORPORA]
+    title = f"Table 6. Models on {study.title}, {study.trainer} trainer"
+    publish(study.folder / "table6", title, frame, shown.fillna(""), notes)
+
+
+def step(row: Row, results: dict[Row, Outcome]) -> str:
+    if row == MAIN_ROWS[0]:
+        return ""
+    if row in MAIN_ROWS:
+        before = MAIN_ROWS[MAIN_ROWS.index(row) - 1]
+    else:
+        before = MAIN_ROWS[0 if row.segmenter == FROM_CORPORA else -1]
+    return f"{results[row].micro.f1 - results[before].micro.f1:+.2f}"
+
+
+main = study_command(table6)
+
+if __name__ == "__main__":
+    main()
