@@ -1,0 +1,146 @@
+"""The first ranker: a softmax over a query's candidates, linear in two cosines and in crossed grams.
+
+A cross such as (extra 癌, missing 恶) is hashed to a weight. No cross names a term, and the cosines ignore
+aliases: a ranker that can recall the answer never learns which differences matter, and fails on new terms.
+Crosses are not stored. The kernels list them again each time, which takes no memory.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crfner.jit import kernel, step
+from crfner.normalize.grams import CHARACTER_COLUMNS
+from crfner.normalize.retrieval import Candidates, Queries
+
+SLOTS = 2**21
+MAX_GRAMS = 128  # read from a query or a term; only longer lists have more
+EPOCHS = 3
+MARGIN = 4.0  # by which the right term should win
+HEAD_START = 5.0  # of used terms, in training only, so that the crosses need not learn to shun the others
+COSINE_RATE = 0.6
+CROSS_RATE = 0.12
+DAMPING = 0.5
+MIN_ERROR = 0.003  # smaller ones are not worth an update
+
+_MAX_CROSSES = MAX_GRAMS * (MAX_GRAMS + 6)
+_EXTRA, _SHARED, _MISSING, _PAIR, _FAMILY = 0, 1, 2, 3, 7  # kinds of cross; the last two have subkinds
+
+
+class Rows(NamedTuple):
+    """Candidates as the kernels read them."""
+
+    bounds: np.ndarray  # the candidates of query q are bounds[q]:bounds[q + 1]
+    term: np.ndarray
+    cosines: np.ndarray
+    query_starts: np.ndarray
+    query_grams: np.ndarray
+    term_starts: np.ndarray
+    term_grams: np.ndarray
+    families: np.ndarray
+
+
+def to_rows(queries: Queries, found: Candidates) -> Rows:
+    written, standard = queries.grams, queries.index.grams
+    bounds = np.searchsorted(found.query, np.arange(len(queries.texts) + 1))
+    arrays = written.indptr, written.indices, standard.indptr, standard.indices, queries.index.families
+    return Rows(bounds, found.term, found.cosines, *arrays)
+
+
+class Lesson(NamedTuple):
+    rows: Rows
+    right: np.ndarray  # a mask of the rows
+    used: np.ndarray  # a mask of the rows whose term other examples have
+    queries: np.ndarray  # those to learn from
+
+
+def fit(lessons: list[Lesson], random: np.random.Generator) -> np.ndarray:
+    """AdaGrad on the likelihood of the right rows. The weights of the two cosines come last."""
+    state = np.zeros((SLOTS + 2, 2), np.float32)  # each weight beside its sum of squared gradients
+    state[SLOTS:, 0] = 4
+    for _ in range(EPOCHS):
+        for number in random.permutation(len(lessons)):
+            rows, right, used, queries = lessons[number]
+            _learn(rows, right, HEAD_START * used - MARGIN * right, random.permutation(queries), state)
+    return state[:, 0].copy()
+
+
+@kernel
+def scores(rows: Rows, weights: np.ndarray) -> np.ndarray:
+    result, slots = np.empty(len(rows.term), np.float32), np.empty(_MAX_CROSSES, np.int32)
+    for query in range(len(rows.bounds) - 1):
+        for row in range(rows.bounds[query], rows.bounds[query + 1]):
+            result[row] = _score(rows, query, row, weights, slots)
+    return result
+
+
+@kernel
+def _learn(rows: Rows, right: np.ndarray, offsets: np.ndarray, order: np.ndarray, state: np.ndarray) -> None:
+    slots = np.empty(_MAX_CROSSES, np.int32)
+    for query in order:
+        first, end = rows.bounds[query], rows.bounds[query + 1]
+        answers = right[first:end].sum()
+        if not answers:
+            continue
+        odds = np.empty(end - first)
+        for row in range(first, end):
+            odds[row - first] = _score(rows, query, row, state[:, 0], slots) + offsets[row]
+        odds = np.exp(odds - odds.max())
+        errors = odds / odds.sum() - right[first:end] / answers
+        for column in range(2):
+            _update(state, SLOTS + column, (errors * rows.cosines[first:end, column]).sum(), COSINE_RATE)
+        for row in range(first, end):
+            if abs(errors[row - first]) > MIN_ERROR:
+                for slot in slots[: _list_crosses(rows, query, rows.term[row], slots)]:
+                    _update(state, slot, errors[row - first], CROSS_RATE)
+
+
+@step
+def _update(state: np.ndarray, slot: int, gradient: float, rate: float) -> None:
+    state[slot, 1] += gradient**2
+    state[slot, 0] -= rate * gradient / np.sqrt(state[slot, 1] + DAMPING)
+
+
+@step
+def _score(rows: Rows, query: int, row: int, weights: np.ndarray, slots: np.ndarray) -> float:
+    total = weights[SLOTS] * rows.cosines[row, 0] + weights[SLOTS + 1] * rows.cosines[row, 1]
+    for slot in slots[: _list_crosses(rows, query, rows.term[row], slots)]:
+        total += weights[slot]
+    return total
+
+
+@kernel
+def _list_crosses(rows: Rows, query: int, term: int, slots: np.ndarray) -> int:
+    """Fill `slots` and count them. An extra gram is the query's alone; a missing one, the term's."""
+    written = rows.query_grams[rows.query_starts[query] : rows.query_starts[query + 1]][:MAX_GRAMS]
+    standard = rows.term_grams[rows.term_starts[term] : rows.term_starts[term + 1]][:MAX_GRAMS]
+    missing = slots[-MAX_GRAMS:]
+    count = 0
+    for i, gram in enumerate(standard):
+        missing[i] = not _has(written, gram)
+        slots[count] = _slot(_MISSING if missing[i] else _SHARED, gram, 0)
+        count += 1
+    for gram in written:
+        extra = not _has(standard, gram)
+        slots[count] = _slot(_FAMILY, gram, rows.families[term, 0])
+        slots[count + 1] = _slot(_FAMILY + 1, gram, rows.families[term, 1])
+        slots[count + 2] = _slot(_EXTRA, gram, 0)
+        count += 2 + extra
+        for i, other in enumerate(standard):
+            bigrams = (gram >= CHARACTER_COLUMNS) + (other >= CHARACTER_COLUMNS)
+            if extra + missing[i] > bigrams:  # two characters need one difference; with a bigram, two
+                slots[count] = _slot(_PAIR + extra + 2 * missing[i], gram, other)
+                count += 1
+    return count
+
+
+@step
+def _slot(kind: int, left: int, right: int) -> int:
+    mixed = ((np.int64(left) << 26) + (np.int64(right) << 4) + kind) * 0x2545F4914F6CDD1D
+    return (mixed >> 43) & (SLOTS - 1)
+
+
+@step
+def _has(sorted_grams: np.ndarray, gram: int) -> bool:
+    position = np.searchsorted(sorted_grams, gram)
+    return position < len(sorted_grams) and sorted_grams[position] == gram

@@ -1,0 +1,192 @@
+"""What speaks for and against each of a query's best candidates, as named columns of numbers."""
+
+from collections.abc import Callable
+
+import numpy as np
+from rapidfuzz import distance, fuzz, process
+from scipy.sparse import csr_matrix
+
+from crfner.normalize import grams, groups
+from crfner.normalize.retrieval import Candidates, Queries
+
+SHORTLIST = 10
+
+Columns = dict[str, np.ndarray]
+
+
+class Shortlist:
+    """The candidates that the first ranker scores highest, the best of each query first."""
+
+    def __init__(self, queries: Queries, found: Candidates, scores: np.ndarray) -> None:
+        rows = groups.best_first(found.query, scores, SHORTLIST)
+        self.queries = queries
+        self.query, self.term, self.first_score = found.query[rows], found.term[rows], scores[rows]
+        self.keys = queries.keys(self.query, self.term)
+        best = groups.first_rows(self.query)
+        last = np.searchsorted(self.query, self.query, side="right") - 1
+        self.rival = np.where(best == np.arange(len(rows)), np.minimum(best + 1, last), best)
+
+        comparison = _Comparison(self)
+        self.columns: Columns = {
+            "first score": self.first_score,
+            "literal cosine": found.cosines[rows, 0],
+            "translated cosine": found.cosines[rows, 1],
+            **comparison.overlap(),
+            **comparison.spelling(),
+            **comparison.recollection(),
+            **comparison.standing(),
+            **comparison.competition(),
+        }
+
+    def features(self) -> np.ndarray:
+        """Each column, and its difference from that of the strongest rival."""
+        own = np.stack(list(self.columns.values()), axis=1, dtype=np.float32)
+        return np.column_stack([own, own - own[self.rival]])
+
+
+def _sums(name: str, matrix: csr_matrix, weights: np.ndarray) -> Columns:
+    """Weighted row sums, over the characters and over the bigrams."""
+    is_bigram = (matrix.indices >= grams.CHARACTER_COLUMNS).astype(np.int32)
+    values = matrix.data * weights[matrix.indices]
+    sums = csr_matrix((values, is_bigram, matrix.indptr), (matrix.shape[0], 2)).toarray()
+    return {f"{name} characters": sums[:, 0], f"{name} bigrams": sums[:, 1]}
+
+
+def _heaviest(matrix: csr_matrix, weights: np.ndarray) -> np.ndarray:
+    """The greatest weight of one character in each row."""
+    values = matrix.data * weights[matrix.indices] * (matrix.indices < grams.CHARACTER_COLUMNS)
+    result = np.zeros(matrix.shape[0], values.dtype)
+    np.maximum.at(result, grams.row_numbers(matrix), values)
+    return result
+
+
+class _Comparison:
+    """A gram is `missing` if only the term has it, and `extra` if only the query has."""
+
+    def __init__(self, listed: Shortlist) -> None:
+        self.listed, self.queries = listed, listed.queries
+        self.query, self.term = listed.query, listed.term
+        self.index, self.memory = self.queries.index, self.queries.memory
+        self.written, self.standard = self.queries.grams[self.query], self.index.grams[self.term]
+        self.shared = self.written.multiply(self.standard)
+        self.missing, self.extra = self.standard - self.shared, self.written - self.shared
+
+    def overlap(self) -> Columns:
+        """The differences, and what is left of them once usual translations are excused."""
+        idf, memory = self.index.idf, self.memory
+        distinct, position = np.unique(self.term, return_inverse=True)
+        implied = memory.to_mention.expected(self.index.grams[distinct])[position]
+        unexpected = grams.without(self.missing, self.queries.expected[self.query])
+        common = _sums("shared", self.shared, idf)
+        columns = dict(common)
+        for name, difference, weights in [
+            ("missing", self.missing, idf),
+            ("extra", self.extra, idf),
+            ("unexpected", unexpected, memory.needed_idf),
+            ("unexplained", grams.without(self.extra, implied), memory.kept_idf),
+        ]:
+            columns[f"heaviest {name}"] = _heaviest(difference, weights)
+            for shared, (label, amount) in zip(
+                common.values(), _sums(name, difference, weights).items(), strict=True
+            ):
+                columns |= {label: amount, f"share of {label}": amount / (shared + amount + 0.01)}
+        whole = self.queries.grams[self.queries.wholes[self.queries.mention[self.query]]]
+        return {
+            **columns,
+            **_sums("needed", self.missing, memory.needed),
+            **_sums("kept", self.extra, memory.kept),
+            **_sums(
+                "surprising", grams.with_values(unexpected, -np.log(1.02 - unexpected.data)), memory.needed
+            ),
+            **_sums("translated", self.missing - unexpected, idf),
+            **_sums("elsewhere", self.missing.multiply(whole), idf),
+        }
+
+    def spelling(self) -> Columns:
+        """Similarities that respect the order of characters."""
+        texts, names = self.queries.texts[self.query].tolist(), self.index.texts[self.term].tolist()
+
+        def compare(scorer: Callable[..., float], others: list[str] = names) -> np.ndarray:
+            return process.cpdist(texts, others, scorer=scorer, dtype=np.float32)
+
+        query_length, name_length = (np.fromiter(map(len, side), np.float32) for side in (texts, names))
+        subsequence = compare(distance.LCSseq.similarity)
+        return {
+            "query length": query_length,
+            "name length": name_length,
+            "name out of order": name_length - subsequence,
+            "name in order": subsequence / np.maximum(name_length, 1),
+            "query in order": subsequence / np.maximum(query_length, 1),
+            "edit similarity": compare(distance.Levenshtein.normalized_similarity),
+            "core similarity": compare(fuzz.ratio, self.index.cores[self.term].tolist()),
+            "prefix": compare(distance.Prefix.similarity),
+            "suffix": compare(distance.Postfix.similarity),
+            "contained": np.fromiter(map(str.__contains__, texts, names), np.float32),
+        }
+
+    def recollection(self) -> Columns:
+        """How the query resembles the ways in which the term was worded before."""
+        memory, neighbours, size = self.memory, self.queries.neighbours, len(self.term)
+        keys = self.queries.neighbour_keys()
+        votes = neighbours.data**6
+        all_votes = grams.row_sums(grams.with_values(neighbours, votes))[self.query]
+        distinct, first, position = np.unique(keys, return_index=True, return_inverse=True)
+        _, rows, recalled = np.intersect1d(self.listed.keys, distinct, True, return_indices=True)
+
+        def spread(values: np.ndarray) -> np.ndarray:
+            return np.bincount(rows, values, size)
+
+        nearest = first[recalled]
+        alias, written = memory.alias_grams[neighbours.indices[nearest]], self.written[rows]
+        differences = _sums("alias only", grams.without(alias, written), memory.kept_idf)
+        differences |= _sums("query only", grams.without(written, alias), memory.kept_idf)
+        own_votes = spread(np.bincount(position, votes)[recalled])
+
+        profile = memory.profiles[self.term]
+        novel = grams.without(self.written, grams.present(profile))
+        absent = grams.without(profile, self.written)
+        return {
+            **{name: spread(1 / (1 + amount / 4)) for name, amount in differences.items()},
+            "nearest alias": spread(neighbours.data[nearest]),
+            "votes": np.log1p(own_votes),
+            "share of votes": own_votes / (all_votes + 0.01),
+            "profile cosine": grams.row_dots(memory.vectorise(profile), memory.vectorise(self.written)),
+            "heaviest novel": _heaviest(novel, memory.kept_idf),
+            **_sums("novel", novel, memory.kept_idf),
+            **_sums("usual", grams.with_values(absent, absent.data**3), memory.kept_idf),
+        }
+
+    def standing(self) -> Columns:
+        """How much the term and its relatives are used, and where it stands in the table."""
+        columns = {"uses": np.log1p(self.memory.term_counts[self.term])}
+        for level, counts in enumerate(self.memory.family_counts[self.term].T):
+            columns[f"family {level} uses"] = np.log1p(counts)
+        columns |= zip(
+            ("codes", "code length", "code zeros"), self.index.code_shapes[self.term].T, strict=True
+        )
+        return columns
+
+    def competition(self) -> Columns:
+        """How the term compares with the others on the list."""
+        idf, rival = self.index.idf, self.listed.rival
+        chance = groups.softmax(self.query, self.listed.first_score / 2)
+        shape = len(self.queries.texts), len(self.index)
+        consensus = csr_matrix((chance, (self.query, self.term)), shape, np.float32) @ self.index.grams
+        consensus.sort_indices()
+        consensus = consensus[self.query]
+        offered = self.extra.multiply(grams.present(consensus))
+        distinctive = grams.without(self.standard, self.standard[rival])
+        columns = {
+            "first chance": chance,
+            "heaviest offered": _heaviest(offered, idf),
+            "rows from rival": np.log1p(abs(self.term - self.term[rival])),
+            **_sums("offered", offered, idf),
+            **_sums("agreed extra", self.extra.multiply(consensus), idf),
+            **_sums("disputed missing", grams.without(self.missing, consensus), idf),
+            **_sums("distinctive shared", distinctive.multiply(self.written), idf),
+            **_sums("distinctive missing", grams.without(distinctive, self.written), idf),
+        }
+        for level, family in enumerate(self.index.families[self.term].T):
+            _, relatives = np.unique(self.queries.keys(self.query, family), return_inverse=True)
+            columns[f"family {level} chance"] = groups.total(relatives, chance)
+        return columns

@@ -1,0 +1,84 @@
+"""Boosted trees as plain arrays. LightGBM grows them; a model file needs neither it nor its parser."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from crfner.jit import kernel
+
+_SETTINGS = {
+    "max_bin": 63,
+    "use_missing": False,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+_LEAF = -1
+
+
+class Forest(NamedTuple):
+    """The nodes of all trees. The two children of a node lie side by side, after it."""
+
+    roots: np.ndarray
+    feature: np.ndarray
+    value: np.ndarray  # a threshold, or the output of a leaf
+    left: np.ndarray
+
+    def predict(self, features: np.ndarray) -> np.ndarray:
+        if self.feature.max(initial=0) >= features.shape[1]:
+            raise ValueError("a tree asks for a feature that does not exist")
+        return _predict(self, features)
+
+    def check(self) -> None:
+        """Refuse arrays that would lead the kernel out of bounds or in circles."""
+        size = len(self.feature)
+        if [(array.dtype, array.ndim) for array in self] != [(array.dtype, 1) for array in _flatten([])]:
+            raise ValueError("a tree array has the wrong type")
+        inner = np.flatnonzero(self.feature != _LEAF)
+        if not (
+            len(self.value) == len(self.left) == size
+            and np.isfinite(self.value).all()
+            and (self.feature >= _LEAF).all()
+            and ((self.roots >= 0) & (self.roots < size)).all()
+            and ((self.left[inner] > inner) & (self.left[inner] < size - 1)).all()
+        ):
+            raise ValueError("the nodes do not make trees")
+
+
+def grow(features: np.ndarray, labels: np.ndarray, rounds: int, **settings: Any) -> Forest:
+    import lightgbm
+
+    settings = _SETTINGS | settings
+    data = lightgbm.Dataset(features, labels, params=_SETTINGS).construct() if len(labels) > 100 else None
+    if data is None or all(data.feature_num_bin(column) < 2 for column in range(features.shape[1])):
+        return _flatten([])  # nothing to learn from
+    trees = lightgbm.train(settings, data, rounds).dump_model()["tree_info"]
+    return _flatten([tree["tree_structure"] for tree in trees])
+
+
+def _flatten(trees: list[dict[str, Any]]) -> Forest:
+    nodes, feature, value, left = list(trees), [], [], []
+    for node in nodes:  # breadth first: the list grows as it is read
+        left.append(len(nodes))
+        if "leaf_value" in node:
+            feature.append(_LEAF)
+            value.append(node["leaf_value"])
+        else:
+            feature.append(node["split_feature"])
+            value.append(node["threshold"])
+            nodes += node["left_child"], node["right_child"]
+    roots = np.arange(len(trees), dtype=np.int32)
+    return Forest(roots, np.array(feature, np.int32), np.array(value, np.float64), np.array(left, np.int32))
+
+
+@kernel
+def _predict(forest: Forest, features: np.ndarray) -> np.ndarray:
+    roots, feature, value, left = forest
+    sums = np.zeros(len(features))
+    for row in range(len(features)):
+        for node in roots:
+            while feature[node] != _LEAF:
+                node = left[node] + (features[row, feature[node]] > value[node])
+            sums[row] += value[node]
+    return sums

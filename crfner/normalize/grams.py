@@ -1,0 +1,82 @@
+"""Mentions and terms as rows of a sparse matrix, one column a character or a pair of characters."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from crfner.text import Folding, to_codes
+
+CHARACTER_COLUMNS = 2**16  # characters take the first columns; bigrams are hashed into the others
+COLUMNS = 2**20
+
+_NOT_A_WORD = re.compile(r"[\W_]+")
+
+
+def standardise(text: str, folding: Folding) -> str:
+    """One width, case and script. No offset depends on the result, so its length may change."""
+    return folding.text(unicodedata.normalize("NFKC", text)).lower().strip()
+
+
+def bare(text: str) -> str:
+    """Without spaces and punctuation."""
+    return _NOT_A_WORD.sub("", text)
+
+
+def gram_matrix(texts: Sequence[str]) -> csr_matrix:
+    """A 1 for each character and each bigram of a text. The two ends of a text make bigrams too."""
+    codes = to_codes("\0" + "".join(text + "\0" for text in texts)).astype(np.int64)
+    left, right = codes[:-1], codes[1:]
+    rows = np.cumsum(left == 0) - 1
+    bigrams = CHARACTER_COLUMNS + (left * 1_000_003 + right) * 7_919 % (COLUMNS - CHARACTER_COLUMNS - 1)
+    is_character = left != 0
+    rows = np.concatenate([rows[is_character], rows])
+    columns = np.concatenate([left[is_character] % CHARACTER_COLUMNS, bigrams])
+    return ones_at(rows, columns, (len(texts), COLUMNS))
+
+
+def ones_at(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_matrix:
+    return present(csr_matrix((np.ones(len(rows), np.float32), (rows, columns)), shape))
+
+
+def with_values(matrix: csr_matrix, values: np.ndarray) -> csr_matrix:
+    """The same cells, holding other values."""
+    return csr_matrix((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), matrix.shape)
+
+
+def present(matrix: csr_matrix) -> csr_matrix:
+    return with_values(matrix, np.ones(matrix.nnz, np.float32))
+
+
+def weighted(matrix: csr_matrix, column_weights: np.ndarray) -> csr_matrix:
+    return with_values(matrix, matrix.data * column_weights[matrix.indices])
+
+
+def unit_rows(matrix: csr_matrix) -> csr_matrix:
+    """Rows of length 1, so that their products are cosines."""
+    lengths = np.sqrt(row_sums(with_values(matrix, matrix.data**2)))
+    return with_values(matrix, matrix.data / np.repeat(lengths + 1e-9, np.diff(matrix.indptr)))
+
+
+def row_sums(matrix: csr_matrix) -> np.ndarray:
+    return np.asarray(matrix.sum(axis=1)).ravel()
+
+
+def column_sums(matrix: csr_matrix) -> np.ndarray:
+    return np.bincount(matrix.indices, matrix.data, matrix.shape[1]).astype(np.float32)
+
+
+def row_numbers(matrix: csr_matrix) -> np.ndarray:
+    """The row of each stored cell."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def row_dots(left: csr_matrix, right: csr_matrix) -> np.ndarray:
+    return row_sums(left.multiply(right))
+
+
+def without(matrix: csr_matrix, shares: csr_matrix) -> csr_matrix:
+    """Each cell less the share of it that `shares` gives."""
+    return matrix - matrix.multiply(shares)

@@ -1,0 +1,31 @@
+"""Operations within groups of rows. `group` holds each row's group number, in ascending order."""
+
+import numpy as np
+
+
+def first_rows(group: np.ndarray) -> np.ndarray:
+    """For each row, the first row of its group."""
+    return np.searchsorted(group, group)
+
+
+def best_first(group: np.ndarray, score: np.ndarray, count: int) -> np.ndarray:
+    """The `count` best rows of each group, the best first."""
+    order = np.lexsort((-score, group))
+    return order[np.arange(len(group)) - first_rows(group) < count]
+
+
+def maximum(group: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each row, the greatest value in its group."""
+    greatest = np.full(group.max(initial=0) + 1, -np.inf, values.dtype)
+    np.maximum.at(greatest, group, values)
+    return greatest[group]
+
+
+def total(group: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each row, the sum over its group."""
+    return np.bincount(group, values)[group]
+
+
+def softmax(group: np.ndarray, score: np.ndarray) -> np.ndarray:
+    odds = np.exp(score - maximum(group, score))
+    return odds / total(group, odds)

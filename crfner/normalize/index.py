@@ -1,0 +1,62 @@
+"""A code table prepared for search."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from crfner.normalize import grams
+from crfner.text import Folding
+
+BIGRAM_WEIGHT = 0.5  # against a character: word order varies more than the words do
+FAMILY_LENGTHS = (2, 3, 4)  # codes that start alike are related, as 55.03 and 55.04, or K29.5 and K29.7
+
+_ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
+
+
+class TermIndex:
+    """The terms of a table by number, with their grams, TF-IDF vectors and code families."""
+
+    def __init__(self, codes_by_name: Mapping[str, Sequence[str]], folding: Folding) -> None:
+        self.folding = folding
+        self.names = list(codes_by_name)
+        self.codes = [tuple(codes) for codes in codes_by_name.values()]
+        standardised = [grams.standardise(name, folding) for name in self.names]
+        self._by_form = {name: term for term, name in reversed(list(enumerate(standardised)))}
+        self._by_name = {name: term for term, name in enumerate(self.names)}
+        self.texts = np.array([grams.bare(name) for name in standardised], object)
+        self.cores = np.array([grams.bare(_ASIDE.sub("", name)) for name in standardised], object)
+        self.grams = grams.gram_matrix(list(self.texts))
+
+        self.idf = np.log((len(self) + 2) / (grams.column_sums(self.grams) + 1)).astype(np.float32)
+        self.idf[grams.CHARACTER_COLUMNS :] *= BIGRAM_WEIGHT
+        self.vectors = self.vectorise(self.grams)
+        self.postings = self.vectors.T.tocsr()
+
+        first_codes = [grams.bare(codes[0]) if codes else "" for codes in self.codes]
+        self.families = np.stack([_families(first_codes, length) for length in FAMILY_LENGTHS], axis=1)
+        self.code_shapes = np.array([_code_shape(codes) for codes in self.codes], np.float32)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def find(self, name: str) -> int | None:
+        """The term of this name, in any width, case or script."""
+        return self._by_name.get(name, self._by_form.get(grams.standardise(name, self.folding)))
+
+    def vectorise(self, gram_rows: csr_matrix) -> csr_matrix:
+        return grams.unit_rows(grams.weighted(gram_rows, self.idf))
+
+
+def _families(codes: list[str], length: int) -> np.ndarray:
+    """One number for all the codes with the same start. A term without a code is its own family."""
+    numbers: dict[str | int, int] = {}
+    starts = [code[:length] or term for term, code in enumerate(codes)]
+    return np.array([numbers.setdefault(start, len(numbers)) for start in starts], np.int32)
+
+
+def _code_shape(codes: tuple[str, ...]) -> tuple[int, int, int]:
+    """How deep in the hierarchy a term lies: coders prefer some levels to others."""
+    code = max(codes, key=len, default="")
+    return len(codes), len(code), len(code) - len(code.rstrip("0"))

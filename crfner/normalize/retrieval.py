@@ -1,0 +1,64 @@
+"""The terms worth a closer look: near the query, near its likely translation, or labelled on a near alias."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sparse_dot_topn import sp_matmul_topn
+
+from crfner.normalize import grams
+from crfner.normalize.index import TermIndex
+from crfner.normalize.memory import Memory
+
+BY_NAME = 20
+BY_TRANSLATION = 30
+BY_ALIAS = 40
+
+
+class Queries:
+    """The readings of a batch of mentions, each of which is searched for on its own."""
+
+    def __init__(self, readings: list[list[str]], index: TermIndex, memory: Memory) -> None:
+        self.index, self.memory = index, memory
+        self.texts = np.array([text for texts in readings for text in texts], object)
+        self.mention = np.repeat(np.arange(len(readings)), [len(texts) for texts in readings])
+        self.wholes = np.searchsorted(self.mention, np.arange(len(readings)))
+        self.grams = grams.gram_matrix(list(self.texts))
+        self.expected = memory.to_term.expected(self.grams)
+        self.literal = index.vectorise(self.grams)
+        self.translated = index.vectorise(
+            grams.weighted(self.grams, np.sqrt(memory.kept)).maximum(self.expected)
+        )
+        self.neighbours = _nearest(memory.vectorise(self.grams), memory.alias_postings, BY_ALIAS)
+
+    def keys(self, query: np.ndarray, term: np.ndarray) -> np.ndarray:
+        """One number for each (query, term), which sorts by query."""
+        return query * len(self.index) + term
+
+    def neighbour_keys(self) -> np.ndarray:
+        return self.keys(grams.row_numbers(self.neighbours), self.memory.alias_terms[self.neighbours.indices])
+
+
+class Candidates(NamedTuple):
+    """One row for each (query, term), sorted by query."""
+
+    query: np.ndarray
+    term: np.ndarray
+    cosines: np.ndarray  # with the literal query and with the translated one
+
+
+def retrieve(queries: Queries) -> Candidates:
+    index = queries.index
+    keys = [queries.neighbour_keys()]
+    for vectors, count in (queries.literal, BY_NAME), (queries.translated, BY_TRANSLATION):
+        found = _nearest(vectors, index.postings, count)
+        keys.append(queries.keys(grams.row_numbers(found), found.indices))
+    query, term = np.divmod(np.unique(np.concatenate(keys)), len(index))
+    names = index.vectors[term]
+    cosines = [grams.row_dots(vectors[query], names) for vectors in (queries.literal, queries.translated)]
+    return Candidates(query, term, np.stack(cosines, axis=1, dtype=np.float32))
+
+
+def _nearest(vectors: csr_matrix, postings: csr_matrix, count: int) -> csr_matrix:
+    """For each row, the `count` greatest products, in descending order."""
+    return sp_matmul_topn(vectors, postings, count, threshold=0.0, sort=True)
