@@ -73,7 +73,7 @@ def _name_merit(heading: str, cells: list[str]) -> tuple[bool, bool, int]:
 
 
 def _code_columns(coded: list[int], headings: list[str], columns: list[list[str]]) -> list[int]:
-    """The columns that may hold a row's code, the likeliest first. Row numbers are no codes, if others exist."""
+    """The columns that may hold a row's code, the likeliest first. Row numbers are a last resort."""
 
     def is_row_number(column: int) -> bool:
         cells = columns[column]

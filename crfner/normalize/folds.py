@@ -14,7 +14,7 @@ TERM_FOLDS = 3
 
 
 class Fold:
-    """The examples numbered `members`, with their candidates. `hidden` masks those that it must not learn from."""
+    """The examples numbered `members`, with their candidates. `hidden` masks those kept from its memory."""
 
     def __init__(
         self,

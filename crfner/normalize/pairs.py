@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from crfner.atomic import StrPath
 from crfner.errors import CrfnerError
@@ -36,7 +36,9 @@ def _read_file(path: StrPath, encoding: str | None) -> list[Pair]:
     rows = read_sheet(path, encoding)
     if rows and any(map(is_heading, rows[0][1][:2])):
         rows = rows[1:]
-    pairs = [_pair(cells[0], "".join(cells[1:2]), f"{path}, row {number}: the mention") for number, cells in rows]
+    pairs = [
+        _pair(cells[0], "".join(cells[1:2]), f"{path}, row {number}: the mention") for number, cells in rows
+    ]
     if not any(pair.mention and pair.terms for pair in pairs):
         raise CrfnerError(
             f"{path} has no pairs. Put mentions in the first column and their terms in the second; "
@@ -51,7 +53,7 @@ def _pair(mention: str, terms: str | Sequence[str], place: str) -> Pair:
     return Pair(mention, tuple(dict.fromkeys(filter(None, map(str.strip, names)))))
 
 
-def check_mention(mention: place: str) -> None:
+def check_mention(mention: object, place: str) -> None:
     if not isinstance(mention, str):
         raise CrfnerError(f'{place} is a {type(mention).__name__}, not text. Give "" for a missing one.')
     if len(mention) > MAX_MENTION_CHARACTERS:

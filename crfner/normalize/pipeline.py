@@ -29,7 +29,7 @@ class Pipeline:
         self.memory = Memory(self.index, self.examples, self.variants)
 
     def run(self, mentions: list[str]) -> list[list[tuple[int, float, bool]]]:
-        """For each mention its candidates, the likeliest first: the term, its chance and whether it is taken."""
+        """Each mention's candidates, the likeliest first: the term, its chance and whether it is taken."""
         readings = [splitting.readings(mention, self.endings) for mention in mentions]
         queries = Queries(readings, self.index, self.memory)
         found = retrieve(queries)

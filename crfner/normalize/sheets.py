@@ -6,7 +6,8 @@ from crfner.atomic import StrPath
 from crfner.formats import tables
 
 _HEADING = re.compile(
-    r".*(词|名称|术语)|(icd[-\w]*? ?|标准化?|规范|原始|归一化?|临床|出院|入院|主要|其他|疾病|诊断|手术|操作|术式|中文|医保|及|与"
+    r".*(词|名称|术语)|(icd[-\w]*? ?|标准化?|规范|原始|归一化?"
+    r"|临床|出院|入院|主要|其他|疾病|诊断|手术|操作|术式|中文|医保|及|与"
     r"|名|原文|文本|结果|描述"
     r"|(standard|normali[sz]ed|raw|original|result|name|term|mention|text|title|label|description"
     r"|diagnosis|disease|procedure|surgery)s?[ _]?)+",
@@ -15,7 +16,7 @@ _HEADING = re.compile(
 
 
 def is_heading(cell: str) -> bool:
-    """Whether a cell names a column, as 原始词 or `standard term` do, rather than a disease or a procedure."""
+    """Whether a cell names a column, as 原始词 or `standard term` do, and is no disease or procedure."""
     return len(cell) < 40 and bool(_HEADING.fullmatch(cell))
 
 

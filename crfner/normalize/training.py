@@ -59,7 +59,7 @@ def _fit_crosses(
 
 
 def _fit_trees(folds: list[Fold], shortlists: list[Shortlist], seed: int) -> tuple[Forest, Forest]:
-    """The reranker, and the selector. That learns from quick rerankers, each blind to the examples it scores."""
+    """The reranker, and the selector. That learns from quick rerankers, which score other folds."""
     labelled = [
         (listed, fold.right(listed.query, listed.term))
         for fold, listed in zip(folds, shortlists, strict=True)
