@@ -1,16 +1,19 @@
 """From notes to coded entities: the steps that the command, the server and a cluster all run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from crfner.atomic import StrPath
-from crfner.document import Document
+from crfner.document import Document, Entity, Term
 from crfner.errors import CrfnerError
 
 if TYPE_CHECKING:
     from crfner.normalize import Normalizer
     from crfner.recognizer import Recognizer
+
+KnownTerms = dict[tuple[str, str], tuple[Term, ...] | None]  # by type and mention
+MAX_KNOWN_MENTIONS = 200_000
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,26 @@ class Pipeline:
             loaded = {path: normalize.load(path) for path in set(normalizers.values())}
         return cls(recognizer, {name: loaded[path] for name, path in (normalizers or {}).items()}, min_score)
 
-    def tag(self, documents: Sequence[Document]) -> list[Document]:
-        """The documents with the model's entities in place of any that they had."""
+    def tag(self, documents: Sequence[Document], known: KnownTerms | None = None) -> list[Document]:
+        """The documents with the model's entities in place of any that they had.
+
+        Normalising costs far more than tagging, and mentions repeat, so a job passes one `known` throughout.
+        """
         found = self.model.tag_many([document.text for document in documents], min_score=self.min_score)
-        tagged = [replace(document, entities=own) for document, own in zip(documents, found, strict=True)]
-        for entity_type, normalizer in self.normalizers.items():
-            tagged = list(normalizer.annotate(tagged, entity_type))
-        return tagged
+        if self.normalizers:
+            found = self._coded(found, {} if known is None else known)
+        return [
+            Document(document.id, document.text, entities, document.fields)
+            for document, entities in zip(documents, found, strict=True)
+        ]
+
+    def _coded(self, found: list[list[Entity]], known: KnownTerms) -> list[list[Entity]]:
+        if len(known) > MAX_KNOWN_MENTIONS:
+            known.clear()
+        for name, normalizer in self.normalizers.items():
+            new = [
+                e for entities in found for e in entities if e.type == name and (name, e.text) not in known
+            ]
+            for document in normalizer.annotate([Document("", "", new)], name):
+                known |= {(name, entity.text): entity.terms for entity in document.entities}
+        return [[e._replace(terms=known.get((e.type, e.text))) for e in entities] for entities in found]

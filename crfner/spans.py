@@ -20,7 +20,7 @@ def to_entity(text: str, span: Entity | Sequence) -> Entity:
             "Offsets count characters from 0, and the end is exclusive."
         )
     if not isinstance(span, Entity):
-        return Entity(start, end, rest[0] if rest else "", text[start:end])
+        return Entity(start, end, str(rest[0]) if rest else "", text[start:end])
     if span.text != text[start:end]:
         raise CrfnerError(f"The entity at {start}-{end} differs from the text there. Pass its own note.")
     return span

@@ -13,10 +13,8 @@ from crfner import formats, highlight
 from crfner.atomic import StrPath, check_output
 from crfner.batch import workers
 from crfner.batch.job import Job
-from crfner.data.corpora import resolve
 from crfner.document import Document, Entity
 from crfner.errors import CrfnerError
-from crfner.formats.decoding import STDIN
 from crfner.formats.json_files import write_lines
 from crfner.formats.output import STDOUT, open_output
 from crfner.formats.sources import input_files
@@ -35,16 +33,12 @@ def choose_format(output: StrPath | None, format: str | None) -> str:
 
 
 def check_paths(job: Job, sources: Iterable[StrPath], output: StrPath, format: str) -> None:
-    """Find a missing input, or an output that cannot or must not be written, before the work starts."""
-    named = [path for source in sources if source != STDIN for path in resolve(source)]
-    for path in named:
-        if not path.exists():
-            raise CrfnerError(f"{path} does not exist. Name a file or folder, or give a note with --text.")
+    """Find an output that cannot or must not be written before the work starts."""
     if format == "brat":
         formats.check_target(output, format)
     elif output != STDOUT:
         check_output(output, job.files())
-        check_output(output, input_files(named))
+        check_output(output, input_files(sources))
 
 
 def tag_records(

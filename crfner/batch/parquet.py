@@ -18,7 +18,7 @@ from crfner.formats.native import to_span
 from crfner.formats.note_table import text_names
 from crfner.formats.tables import find_columns
 from crfner.limits import MAX_DOCUMENT_CHARACTERS
-from crfner.pipeline import Pipeline
+from crfner.pipeline import KnownTerms, Pipeline
 
 PIECE_ROWS = 10_000
 MAX_PIECES_OF_A_GROUP = 16  # each piece has to decode its row group from the start
@@ -91,6 +91,7 @@ def _text_column(schema: pa.Schema, column: str | None) -> str:
 def tag_piece(piece: Piece, path: Path, pipeline: Pipeline) -> list[BadRecord]:
     """Write the piece's rows with their entities, whole or not at all. A second run gives the same file."""
     bad: list[BadRecord] = []
+    known: KnownTerms = {}
     with replacing(path) as file, pq.ParquetWriter(file, piece.schema.append(ENTITIES)) as writer:
         for first_row, rows, texts in _read(piece):
             documents = []
@@ -102,7 +103,7 @@ def tag_piece(piece: Piece, path: Path, pipeline: Pipeline) -> list[BadRecord]:
                     documents.append(Document(str(number), text))
             spans: list[list[dict] | None] = [None] * len(texts)
             for batch in batches(documents):
-                for document in pipeline.tag(batch):
+                for document in pipeline.tag(batch, known):
                     spans[int(document.id)] = list(map(to_span, document.entities))
             writer.write_batch(rows.append_column(ENTITIES, pa.array(spans, ENTITIES.type)))
     return bad

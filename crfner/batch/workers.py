@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from crfner.batch.job import Job, batches
 from crfner.document import Document
 from crfner.errors import CrfnerError
-from crfner.pipeline import Pipeline
+from crfner.pipeline import KnownTerms, Pipeline
 
 Result = TypeVar("Result")
 Finish = Callable[[list[Document]], Result]
@@ -22,6 +22,7 @@ Finish = Callable[[list[Document]], Result]
 BATCHES_AHEAD = 3  # for each worker: enough to keep it busy, and the bound on memory
 
 _pipeline: Pipeline | None = None  # of this worker process
+_known: KnownTerms = {}
 
 
 def run(
@@ -33,7 +34,8 @@ def run(
     if jobs > 1 and len(first) > 1:  # a single batch is not worth starting a process for
         return _in_workers(job, chain(first, remaining), finish, jobs)
     pipeline = job.load()
-    return ((batch, finish(pipeline.tag(batch))) for batch in chain(first, remaining))
+    known: KnownTerms = {}
+    return ((batch, finish(pipeline.tag(batch, known))) for batch in chain(first, remaining))
 
 
 def _in_workers(
@@ -43,7 +45,7 @@ def _in_workers(
     running: deque[tuple[list[Document], Future[Result]]] = deque()
     try:
         for batch in remaining:
-            plain = [(document.id, document.text, [], document.fields) for document in batch]
+            plain = [(document.id, document.text, document.fields) for document in batch]
             running.append((batch, pool.submit(_work, job, plain, finish)))  # tuples pickle fastest
             if len(running) > BATCHES_AHEAD * jobs:
                 oldest, result = running.popleft()
@@ -68,8 +70,8 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(job: Job, plain: list[tuple[Any, ...]], finish: Finish[Result]) -> Result:
+def _work(job: Job, plain: list[tuple[str, str, dict[str, Any]]], finish: Finish[Result]) -> Result:
     global _pipeline
     if _pipeline is None:  # not in _start_worker, whose errors reach the parent without their message
         _pipeline = job.load()
-    return finish(_pipeline.tag([Document(*values) for values in plain]))
+    return finish(_pipeline.tag([Document(id, text, [], fields) for id, text, fields in plain], _known))
