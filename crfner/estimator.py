@@ -19,7 +19,7 @@ Spans = Iterable[Entity | tuple[int, int, str]]
 class EntityTagger(BaseEstimator):
     """X is a list of texts; y has, for each, its Entities or `(start, end, type)` tuples.
 
-    The settings are those of `crfner.train`, and `min_score` of `tag`. The fitted recogniser is `model_`.
+    The settings are as in `crfner.train`, and `min_score` of `tag`. The fitted recogniser is `model_`.
     """
 
     def __init__(
@@ -29,6 +29,7 @@ class EntityTagger(BaseEstimator):
         seed: int = 0,
         lexicons: Sequence[StrPath] = (),
         installed_lexicons: bool = True,
+        nesting: str | None = None,
         min_score: float | None = None,
     ) -> None:
         self.preset = preset
@@ -36,6 +37,7 @@ class EntityTagger(BaseEstimator):
         self.seed = seed
         self.lexicons = lexicons
         self.installed_lexicons = installed_lexicons
+        self.nesting = nesting
         self.min_score = min_score
 
     def fit(self, X: Iterable[str], y: Iterable[Spans]) -> Self:

@@ -1,7 +1,7 @@
 """The table of cues: read from files, kept in a model, laid out for the kernels."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -14,7 +14,6 @@ from crfner.atomic import StrPath
 from crfner.errors import CrfnerError
 from crfner.text import standard_folding, to_codes
 
-BUNDLED = "assertion_cues.tsv"
 MAX_CUE_CHARACTERS = 40
 
 
@@ -46,13 +45,8 @@ class Cues:
     def load(cls, extra_paths: Iterable[StrPath] | StrPath = ()) -> "Cues":
         """The bundled cues, then those of the user's own files."""
         extra = [extra_paths] if isinstance(extra_paths, str | os.PathLike) else extra_paths
-        bundled = (files("crfner.lexicons") / BUNDLED).read_text("utf-8")
-        cues = list(_parse((line.split("\t") for line in bundled.splitlines()), BUNDLED))
-        for path in extra:
-            from crfner.formats.tables import read_rows
-
-            cues += _parse(read_rows(path), path)
-        return cls(cues)
+        bundled = str(files("crfner.lexicons") / "assertion_cues.tsv")
+        return cls(cue for path in [bundled, *extra] for cue in _read(path))
 
     def state(self) -> State:
         return {"cues": [list(cue) for cue in self._cues if cue not in _INVISIBLE]}
@@ -76,14 +70,22 @@ def _bucket(cue: Cue) -> int:
     return ord(cue.phrase[0]) % BUCKETS
 
 
-def _parse(rows: Iterable[Sequence[str]], path: StrPath) -> Iterator[Cue]:
+def _read(path: StrPath) -> Iterator[Cue]:
+    from crfner.formats import tables  # a loaded model has its cues already
+
+    rows, columns = tables.read_numbered_rows(path), [[0], [1], [2]]
+    header = tables.find_header([cells for _, cells in rows], ["cue"])
+    if header is not None:
+        columns = [tables.find_columns(rows[header][1], [name]) for name in ("cue", "meaning", "scope")]
+        rows = rows[header + 1 :]
+    if not rows:
+        raise CrfnerError(f"{path} holds no cues. Give each row a cue, a meaning and a scope.")
     fold = standard_folding().text
-    for number, row in enumerate(rows, 1):
-        phrase, meaning, scope = [*(fold(cell).strip() for cell in row), "", "", ""][:3]
+    for number, cells in rows:
+        by_index = dict(enumerate(cells))
+        phrase, meaning, scope = (fold(by_index.get(at[0], "")).strip() if at else "" for at in columns)
         meaning, scope = meaning.lower(), scope.lower()
-        if phrase.startswith("#") or not (phrase or meaning):
-            continue
-        if (phrase.lower(), meaning) == ("cue", "meaning"):
+        if phrase.startswith("#"):
             continue
         cue = Cue(phrase, meaning, scope or ("forward" if meaning in ASSERTIONS else ""))
         if fault := _fault(cue):
@@ -93,11 +95,11 @@ def _parse(rows: Iterable[Sequence[str]], path: StrPath) -> Iterator[Cue]:
 
 def _fault(cue: Cue) -> str | None:
     if not 0 < len(cue.phrase) <= MAX_CUE_CHARACTERS or chr(NOTE_BREAK) in cue.phrase:
-        return f"the first column must hold a phrase of 1 to {MAX_CUE_CHARACTERS} characters"
+        return f"the cue must be a phrase of 1 to {MAX_CUE_CHARACTERS} characters"
     if cue.meaning not in MEANINGS:
-        return f"the second column must be one of {', '.join(MEANINGS)}"
+        return f"the meaning must be one of {', '.join(MEANINGS)}"
     if cue.meaning in ASSERTIONS and cue.scope not in SCOPES[1:]:
-        return f"the third column must be one of {', '.join(SCOPES[1:])}"
+        return f"the scope must be one of {', '.join(SCOPES[1:])}"
     if cue.meaning not in ASSERTIONS and cue.scope:
-        return f"a cue that means {cue.meaning} takes no scope; leave the third column empty"
+        return f"a cue that means {cue.meaning} takes no scope"
     return None

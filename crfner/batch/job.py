@@ -8,7 +8,7 @@ from crfner.atomic import StrPath
 from crfner.document import Document
 from crfner.pipeline import Pipeline
 
-BATCH_CHARACTERS = 200_000
+BATCH_CHARACTERS = 100_000
 BATCH_DOCUMENTS = 2_000
 
 

@@ -1,12 +1,13 @@
 """Tagging over HTTP: a JSON endpoint and one page. Needs the `serve` extra."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import FileResponse
@@ -21,6 +22,7 @@ from crfner.pipeline import Pipeline
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 MAX_REQUEST_BYTES = 8 * 1024**2
 MAX_BATCH_NOTES = 10_000
+QUICK_CHARACTERS = 5_000  # up to here, threads would spend longer on handing over the GIL than on tagging
 
 _FILES = Path(__file__).parent
 _HEADERS = {
@@ -59,20 +61,24 @@ def create_app(pipeline: Pipeline, allowed_hosts: Iterable[str] = ()) -> FastAPI
     )
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=[*LOOPBACK_NAMES, *allowed_hosts])
 
-    def tagged(notes: Notes) -> list[Document]:
+    async def answer(notes: Notes, describe: Callable[[Document], dict[str, Any]]) -> Response:
         texts = [notes.text] if notes.text is not None else notes.texts or []
         chosen = pipeline if notes.min_score is None else replace(pipeline, min_score=notes.min_score)
-        return chosen.tag([Document("", text) for text in texts])
+
+        def work() -> Response:
+            results = list(map(describe, chosen.tag([Document("", text) for text in texts])))
+            return _reply(results[0] if notes.texts is None else {"results": results})
+
+        return work() if sum(map(len, texts)) <= QUICK_CHARACTERS else await run_in_threadpool(work)
 
     @app.post("/tag")
-    def tag(notes: Notes) -> Response:
+    async def tag(notes: Notes) -> Response:
         """`{"entities": [...]}` for a note; for a batch, one such object a note under `results`."""
-        results = [_result(document) for document in tagged(notes)]
-        return _reply(results[0] if notes.texts is None else {"results": results})
+        return await answer(notes, _result)
 
     @app.post("/highlight", include_in_schema=False)
-    def highlight(notes: Notes) -> Response:
-        return _reply({"results": [_result(note) | {"html": html(note)} for note in tagged(notes)]})
+    async def highlight(notes: Notes) -> Response:
+        return await answer(notes, lambda note: _result(note) | {"html": html(note)})
 
     @app.get("/", include_in_schema=False)
     def page() -> Response:

@@ -9,7 +9,7 @@ async function tag(text) {
   if (response.status === 413) throw new Error("the note is too long");
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.detail);
-  return answer.results[0];
+  return answer;
 }
 
 function row({ text, type, assertion, score, start, end, terms }) {

@@ -152,6 +152,12 @@ def test_own_cues_add_and_override(tmp_path, encoding):
     check("查无[-黄疸]。[?肝炎]存疑。[膝反射]消失", path)
 
 
+def test_header_names_the_columns_under_a_title(tmp_path):
+    path = tmp_path / "cues.csv"
+    path.write_text("本院用语\n;Scope;Cue;Meaning\n;backward;存疑;possible\n", "utf-8")
+    check("[?肝炎]存疑", path)
+
+
 def test_wrong_cue_names_its_row(tmp_path):
     path = tmp_path / "cues.tsv"
     path.write_text("查无\tabsent\n存疑\tmaybe\n", "utf-8")

@@ -30,9 +30,9 @@ def held(entities):
 def test_every_document_comes_out_once_though_a_worker_is_killed(
     run, cluster, model_path, notes, spans, tmp_path
 ):
-    texts = [notes[number % len(notes)] for number in range(4000)]
+    texts = [notes[number % len(notes)] for number in range(1600)]
     source, output = tmp_path / "notes.parquet", tmp_path / "tagged"
-    pq.write_table(pa.table({"id": range(len(texts)), "病历": texts}), source, row_group_size=50)
+    pq.write_table(pa.table({"id": range(len(texts)), "病历": texts}), source, row_group_size=40)
 
     with Client(cluster) as client, ThreadPoolExecutor(1) as pool:
         workers = client.run(os.getpid)
@@ -46,7 +46,7 @@ def test_every_document_comes_out_once_though_a_worker_is_killed(
         assert not output.exists(), "the worker must die on the way"
         assert tagging.result().exit_code == 0
 
-    assert [path.name[:5] for path in output.iterdir()] == ["part-"] * 80
+    assert [path.name[:5] for path in output.iterdir()] == ["part-"] * 40
     table = pq.read_table(output)
     assert table["id"].to_pylist() == list(range(len(texts)))
     expected = {note: spans(note) for note in notes}

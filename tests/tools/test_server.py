@@ -9,6 +9,7 @@ import httpx
 import pytest
 
 from crfner.server import MAX_BATCH_NOTES, MAX_REQUEST_BYTES
+from tests.browser_fixtures import browser, page  # noqa: F401
 
 NAME = "张三丰"
 
@@ -40,9 +41,10 @@ def test_note_and_batch_give_the_library_answer(client, notes, spans):
 
 
 def test_concurrent_clients_get_their_own_answers(client, notes, spans):
+    texts = [*notes[:28], *(note * 30 for note in notes[:4])]  # long ones are tagged in threads
     with ThreadPoolExecutor(32) as pool:
-        answers = list(pool.map(lambda note: client.post("/tag", json={"text": note}).json(), notes * 2))
-    assert list(map(uncoded, answers)) == list(map(spans, notes * 2))
+        answers = list(pool.map(lambda note: client.post("/tag", json={"text": note}).json(), texts))
+    assert list(map(uncoded, answers)) == list(map(spans, texts))
 
 
 @pytest.mark.parametrize(
@@ -99,7 +101,7 @@ def test_busy_port_is_a_clear_error(run, client, model_path):
     assert "--port" in result.stderr
 
 
-def test_page_shows_entities_assertions_and_codes(client, page, coded, spans, tmp_path):
+def test_page_shows_entities_assertions_and_codes(client, page, coded, spans, tmp_path):  # noqa: F811
     note, entity = coded
     note += "\n<img src=x onerror=alert(1)>😀无发热、咳嗽。"
     requested = []
