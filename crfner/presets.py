@@ -30,7 +30,7 @@ class Settings:
 _PAPER = Settings("paper", ("lex", "ort", "dic", "cws"), (), "clinical", "flat", ("clinical",))
 _ACCURATE = Settings(
     "accurate",
-    features=("lex", "ort", "dic", "cws", "pos"),
+    features=("lex", "ort", "dic", "cws", "pos", "brackets"),
     span_features=("edges", "shape", "mentions", "words", "neighbours", "clause"),
     segmenter="rjieba",
     nesting="auto",

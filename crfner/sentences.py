@@ -28,14 +28,14 @@ class Units(NamedTuple):
         moved[:, 0], moved[:, 1] = self.starts[spans[:, 0]], self.ends[spans[:, 1] - 1]
         return moved
 
-    def align(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Spans over the text as spans over units, and which of them fit whole units of one sentence."""
+    def align(self, spans: np.ndarray) -> np.ndarray:
+        """Spans over the text as spans over units, less any that cut a unit or leave a sentence."""
         moved = spans.copy()
         first = moved[:, 0] = self.ends.searchsorted(spans[:, 0], "right").clip(max=len(self.ends) - 1)
         stop = moved[:, 1] = self.starts.searchsorted(spans[:, 1]).clip(min=1)
         sentence_of = self.sentences[:, 0].searchsorted
         fits = (self.starts[first] == spans[:, 0]) & (self.ends[stop - 1] == spans[:, 1]) & (first < stop)
-        return moved, fits & (sentence_of(first, "right") == sentence_of(stop - 1, "right"))
+        return moved[fits & (sentence_of(first, "right") == sentence_of(stop - 1, "right"))]
 
 
 def join(texts: Sequence[str]) -> tuple[str, np.ndarray]:

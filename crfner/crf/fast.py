@@ -75,7 +75,7 @@ class _Learner:
         return loss
 
     def _batches(self, offsets: np.ndarray) -> Iterator[tuple[int, int]]:
-        """AdaGrad's steps shrink with the root of the data seen, so batches can grow with it and stay stable."""
+        """AdaGrad's steps shrink with the root of the data seen, so batches can safely grow with it."""
         first, total = 0, len(offsets) - 1
         while first < total:
             stop = int(offsets.searchsorted(offsets[first] + 1 + int(BATCH_GROWTH * self.units_seen**0.5)))

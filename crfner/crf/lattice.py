@@ -12,8 +12,8 @@ from crfner.crf.lanes import LANES, Lanes, exp, greatest, load, maximum, splat, 
 from crfner.jit import kernel, step
 
 # Floors that keep float32 away from zero, far below any probability that matters.
-LOWEST_SCORE = -35.0
-LOWEST_ALPHA = 1e-25
+LOWEST_SCORE = -30.0
+LOWEST_ALPHA = 1e-20
 
 
 class Lattice(NamedTuple):

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
+from crfner.crf.scheme import BEGIN, END, INSIDE
+from crfner.jit import kernel
 from crfner.lexicon import Lexicon
 from crfner.matching import lower_latin, maximum_matching
 from crfner.segment.clinical import word_labels
@@ -45,6 +47,23 @@ def _term(lengths: np.ndarray, kinds: np.ndarray) -> np.ndarray:
     return kinds * (LONG_TERM + 1) + np.minimum(lengths, LONG_TERM)
 
 
+@kernel
+def _bracket_pairs(plain: np.ndarray) -> np.ndarray:
+    """Whether （第3组） opens a mention depends on what follows it, out of any window's reach."""
+    pairs = np.zeros((3, len(plain)), np.int32)
+    opened = 0
+    for t in range(len(plain)):
+        if plain[t] == ord("("):
+            opened = t
+        elif plain[t] == ord(")") and opened:
+            pairs[0, opened:t], pairs[0, opened], pairs[0, t] = 1 + INSIDE, 1 + BEGIN, 1 + END
+            pairs[1, opened : t + 1], pairs[2, opened : t + 1] = plain[opened - 1], plain[t + 1]
+            opened = 0
+        elif plain[t] == PAD:
+            opened = 0
+    return pairs
+
+
 COLUMNS: dict[str, Callable[[Characters], np.ndarray]] = {
     "char": lambda text: text.codes,
     # the character, with Latin letters in lower case and every digit as 0
@@ -60,6 +79,11 @@ COLUMNS: dict[str, Callable[[Characters], np.ndarray]] = {
     "seg": lambda text: word_labels(text.starts) * (text.codes != PAD),
     # the word's part of speech, with that place
     "pos": lambda text: text.tags * 5 + text["seg"],
-    # not a column: the matches that the three term columns share
+    # the character's place in a pair of round brackets, and the characters around the pair
+    "bracket": lambda text: text["pairs"][0],
+    "before_bracket": lambda text: text["pairs"][1],
+    "after_bracket": lambda text: text["pairs"][2],
+    # no columns, but work that several of them share
+    "pairs": lambda text: _bracket_pairs(text["plain"]),
     "longest": lambda text: text.lexicon.longest(text.codes),
 }

@@ -1,5 +1,7 @@
 """The features, by group. `columns` and `words` say what each column holds."""
 
+from crfner.presets import Settings, require
+
 # He and Guan's table 4.
 CHARACTER = {
     "lex": [
@@ -31,4 +33,40 @@ ACCURATE = {
     "dic": ["dic", "dic[-1] dic dic[1]", "term_from", "term_to"],
     "cws": ["seg[-1] seg seg[1]", "plain seg"],
     "pos": ["pos", "pos[-1] pos", "pos pos[1]"],
+    "brackets": ["bracket before_bracket", "bracket after_bracket"],
 }
+
+# The reranker's features of a whole span; `recognizer.evidence` computes these columns.
+SPAN_BASE = ["kind", "odds", "kind length"]
+SPAN = {
+    "edges": [
+        *("kind first", "kind last", "kind before", "kind after"),
+        *("kind first second", "kind penult last", "kind before2 before", "kind after after2"),
+        *("kind before after", "kind first last", "kind before last", "kind last after"),
+    ],
+    "shape": ["unbalanced", "kind marks", "marks before after", "marks last", "marks unbalanced first"],
+    "mentions": ["precision labelled", "precision otherwise", "kind precision", "kind string"],
+    "words": [
+        *("kind first_pos last_pos", "kind before_pos", "kind after_pos"),
+        *("first_seg last_seg", "kind term_from term_to"),
+    ],
+    "neighbours": [
+        *("kind left_kind left_gap", "kind right_kind right_gap", "kind rival rival_kind"),
+        *("share", "cover rough_odds", "cover_before cover_after"),
+    ],
+    "clause": ["kind clause_first", "kind clause_last", "kind opener closer"],
+}
+
+
+def of_units(settings: Settings) -> list[str]:
+    groups = ACCURATE if settings.preset != "paper" else WORD if settings.unit == "word" else CHARACTER
+    return _chosen(groups, settings.features)
+
+
+def of_spans(settings: Settings) -> list[str]:
+    return SPAN_BASE + _chosen(SPAN, settings.span_features)
+
+
+def _chosen(groups: dict[str, list[str]], names: tuple[str, ...]) -> list[str]:
+    require("feature group", names, groups)
+    return [template for name in names for template in groups[name]]

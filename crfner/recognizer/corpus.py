@@ -9,6 +9,7 @@ import numpy as np
 from crfner.document import Document
 from crfner.recognizer.pieces import Piece, pieces
 from crfner.recognizer.reader import Layout, Reader
+from crfner.sentences import REACH
 
 FOLDS = 4
 
@@ -29,6 +30,10 @@ class Corpus(NamedTuple):
         digest = hashlib.sha256(repr(types).encode() + layout.text.encode("utf-8", "surrogatepass"))
         digest.update(gold.astype("<i8").tobytes())
         return cls(layout, types, gold, _folds(layout), digest.hexdigest())
+
+    def character_folds(self) -> np.ndarray:
+        stops = self.layout.characters.sentences[:, 1] + REACH
+        return self.folds.repeat(np.diff(stops, prepend=0))
 
 
 def _gold_spans(

@@ -3,76 +3,75 @@
 import numpy as np
 
 from crfner.features.index import Columns
-from crfner.jit import kernel
+from crfner.jit import kernel, step
 from crfner.recognizer.candidates import Candidates
 from crfner.recognizer.mentions import string_keys
 from crfner.recognizer.nesting import best_first
 from crfner.recognizer.reader import Reading
 
-TEMPLATES = {
-    "base": ["kind", "odds", "kind length"],
-    "edges": [
-        *("kind first", "kind last", "kind before", "kind after"),
-        *("kind first second", "kind penult last", "kind before2 before", "kind after after2"),
-        *("kind before after", "kind first last", "kind before last", "kind last after"),
-    ],
-    "shape": ["unbalanced", "kind marks"],
-    "mentions": ["precision labelled", "precision otherwise", "kind precision", "kind string"],
-    "words": [
-        "kind first_pos last_pos",
-        "kind before_pos",
-        "kind after_pos",
-        "first_seg last_seg",
-        "kind term_from term_to",
-    ],
-    "neighbours": ["kind left_kind left_gap", "kind right_kind right_gap", "share", "kind rival rival_kind"],
-    "clause": ["kind clause_first", "kind clause_last", "kind opener closer"],
-}
-
 SURE = 0.3  # neighbours and rivals are the best spans that are at least this likely
-MARKS = ["([{", ",;:", "、及和与", "+"]  # a bit for each group that a span holds
 
-_MARK_BITS = np.zeros(0x10000, np.int32)
-for _bit, _group in enumerate(MARKS):
-    _MARK_BITS[list(map(ord, _group))] = 1 << _bit
-_IS_PAUSE = np.zeros(0x10000, bool)
-_IS_PAUSE[list(map(ord, '\0,。;:、!?"()'))] = True
+# A quantity becomes a column by its grade: how many of these limits it reaches.
+GRADES = {
+    "odds": (0.05, 0.12, 0.27, 0.5, 0.73, 0.88, 0.98),
+    "rough_odds": (0.12, 0.5),
+    "length": (2, 3, 4, 5, 6, 8, 11, 15, 22),
+    "labelled": (1, 2, 4, 10),
+    "otherwise": (1, 3),
+    "precision": (0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9),
+    "left_gap": (1, 2, 4, 10, 30),
+    "right_gap": (1, 2, 4, 10, 30),
+    "share": (0.03, 0.1, 0.2, 0.4, 0.7),
+    "cover": (0.05, 0.2, 0.5, 0.8, 0.95),
+    "cover_before": (0.05, 0.2, 0.5, 0.8, 0.95),
+    "cover_after": (0.05, 0.2, 0.5, 0.8, 0.95),
+}
+_LIMITS = {name: np.array(limits, float) for name, limits in GRADES.items()}
+
+MARKS = ("bracket", "comma", "and", "plus")  # a bit for each that a span holds
+_OPENERS, _CLOSERS, _COMMAS, _ANDS, _PAUSES = (
+    tuple(map(ord, characters)) for characters in ("([《", ")]》", ",;:", "、及和与", '\0,。;:、!?"()')
+)
 
 
 def span_columns(reading: Reading, candidates: Candidates, counts: np.ndarray, kinds: int) -> Columns:
     """`counts` has, for each candidate, the row of `Mentions.counts` for its string."""
-    spans, probability = candidates.spans, candidates.probabilities.max(axis=1)
-    text, (start, end, kind) = reading.columns, spans.T
-    note = reading.notes.searchsorted(start, "right")
-    return {
-        "kind": kind,
-        "odds": _bin(probability, [0.05, 0.12, 0.27, 0.5, 0.73, 0.88, 0.98]),
-        "length": _bin(end - start, [2, 3, 4, 5, 6, 8, 11, 15, 22]),
+    spans, probability, text = candidates.spans, candidates.probabilities.max(axis=1), reading.columns
+    notes = reading.notes.searchsorted(spans[:, 0], "right")
+    sure = np.flatnonzero(best_first(spans, probability, SURE, np.zeros((kinds, kinds), bool)))
+    columns = {
+        "kind": spans[:, 2],
+        "odds": probability,
+        "rough_odds": probability,
+        "length": spans[:, 1] - spans[:, 0],
         "string": string_keys(text["plain"], spans) >> 32,
-        **_edges(text, start, end),
-        **_shape(text["plain"], spans),
-        **_mention_counts(counts, kind),
-        **_neighbours(spans, probability, note, kinds),
-        **_clause(text["plain"], start, end),
+        **_edges(text, spans[:, 0].copy(), spans[:, 1].copy()),
+        **_named("unbalanced marks", _shape(text["plain"], spans)),
+        **_named("opener clause_first clause_last closer", _clause(text["plain"], spans)),
+        **_named("labelled otherwise precision", _history(counts, spans)),
+        **_named("left_kind left_gap right_kind right_gap rival rival_kind", _neighbours(spans, notes, sure)),
+        **_named("cover cover_before cover_after", _cover(spans, probability, len(text["plain"]))),
+        "share": _share(spans, notes, probability, kinds),
     }
+    return columns | {name: limits.searchsorted(columns[name], "right") for name, limits in _LIMITS.items()}
 
 
-def _bin(values: np.ndarray, edges: list[float]) -> np.ndarray:
-    return np.searchsorted(edges, values, "right")
+def _named(names: str, rows: np.ndarray) -> Columns:
+    return dict(zip(names.split(), rows, strict=True))
 
 
 def _edges(text: Columns, start: np.ndarray, end: np.ndarray) -> Columns:
-    last, plain, pos, seg = end - 1, text["plain"], text["pos"], text["seg"]
+    before, last, plain, pos, seg = start - 1, end - 1, text["plain"], text["pos"], text["seg"]
     return {
         "before2": plain[start - 2],
-        "before": plain[start - 1],
+        "before": plain[before],
         "first": plain[start],
         "second": plain[np.minimum(start + 1, last)],
         "penult": plain[np.maximum(last - 1, start)],
         "last": plain[last],
         "after": plain[end],
         "after2": plain[end + 1],
-        "before_pos": pos[start - 1],
+        "before_pos": pos[before],
         "first_pos": pos[start],
         "last_pos": pos[last],
         "after_pos": pos[end],
@@ -83,63 +82,98 @@ def _edges(text: Columns, start: np.ndarray, end: np.ndarray) -> Columns:
     }
 
 
-def _shape(plain: np.ndarray, spans: np.ndarray) -> Columns:
-    unbalanced, marks = _scan(plain, spans, _MARK_BITS)
-    return {"unbalanced": unbalanced, "marks": marks}
+@kernel
+def _shape(plain: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Whether a span leaves a bracket or quote open, and which MARKS it holds."""
+    shape = np.zeros((2, len(spans)), np.int32)
+    for i in range(len(spans)):
+        depth = quotes = marks = 0
+        for t in range(spans[i, 0], spans[i, 1]):
+            code = plain[t]
+            depth += (code in _OPENERS) - (code in _CLOSERS)
+            quotes += code == ord('"')
+            marks |= (code in _OPENERS) + 2 * (code in _COMMAS) + 4 * (code in _ANDS) + 8 * (code == ord("+"))
+        shape[0, i], shape[1, i] = (depth != 0) + 2 * (quotes % 2), marks
+    return shape
 
 
 @kernel
-def _scan(plain: np.ndarray, spans: np.ndarray, mark_bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    unbalanced, marks = np.zeros(len(spans), np.int32), np.zeros(len(spans), np.int32)
+def _clause(plain: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """The punctuation around a span's clause, and the clause's first and last characters."""
+    clause = np.empty((4, len(spans)), np.int32)
+    pauses = np.flatnonzero(np.array([code in _PAUSES for code in plain]))
+    before = 0
     for i in range(len(spans)):
-        depth = quotes = 0
-        for code in plain[spans[i, 0] : spans[i, 1]]:
-            depth += (code in (ord("("), ord("["), ord("《"))) - (code in (ord(")"), ord("]"), ord("》")))
-            quotes += code == ord('"')
-            marks[i] |= mark_bits[min(code, len(mark_bits) - 1)]
-        unbalanced[i] = (depth != 0) + 2 * (quotes % 2)
-    return unbalanced, marks
+        while pauses[before + 1] < spans[i, 0]:
+            before += 1
+        after = before + 1
+        while pauses[after] < spans[i, 1]:
+            after += 1
+        clause[0, i], clause[1, i] = plain[pauses[before]], plain[pauses[before] + 1]
+        clause[2, i], clause[3, i] = plain[pauses[after] - 1], plain[pauses[after]]
+    return clause
 
 
-def _mention_counts(counts: np.ndarray, kind: np.ndarray) -> Columns:
-    labelled, occurrences = counts[np.arange(len(kind)), kind], counts[:, -1]
-    precision = np.where(occurrences, labelled / np.maximum(occurrences, 1), -1)
-    return {
-        "labelled": _bin(labelled, [1, 2, 4, 10]),
-        "otherwise": _bin(counts[:, :-1].sum(axis=1) - labelled, [1, 3]),
-        "precision": _bin(precision, [0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9]),
-    }
+@kernel
+def _history(counts: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """How often training labelled the string so, and otherwise; the share labelled so, or -1 if new."""
+    history = np.empty((3, len(spans)))
+    for i in range(len(spans)):
+        labelled, occurrences = counts[i, spans[i, 2]], counts[i, -1]
+        history[0, i], history[1, i] = labelled, counts[i, :-1].sum() - labelled
+        history[2, i] = labelled / occurrences if occurrences else -1
+    return history
 
 
-def _neighbours(spans: np.ndarray, probability: np.ndarray, note: np.ndarray, kinds: int) -> Columns:
-    start, end, kind = spans.T
-    is_sure = best_first(spans, probability, SURE, np.zeros((kinds, kinds), bool))
-    nothing = np.array([[-1, -1, -1, -1], [2**40, 2**40, -1, -1]])
-    sure = np.concatenate([nothing[:1], np.column_stack([spans, note])[is_sure], nothing[1:]])
-    left_at = sure[:, 1].searchsorted(start, "right") - 1
-    left, right, rival = sure[left_at], sure[sure[:, 0].searchsorted(end)], sure[left_at + 1]
-    has_left, has_right, has_rival = left[:, 3] == note, right[:, 3] == note, rival[:, 0] < end
-    by_kind = np.bincount(note * kinds + kind, probability)[note * kinds + kind]
-    return {
-        "left_kind": (left[:, 2] + 1) * has_left,
-        "left_gap": _bin(start - left[:, 1], [1, 2, 4, 10, 30]) * has_left,
-        "right_kind": (right[:, 2] + 1) * has_right,
-        "right_gap": _bin(right[:, 0] - end, [1, 2, 4, 10, 30]) * has_right,
-        "rival": (5 + 3 * np.sign(start - rival[:, 0]) + np.sign(end - rival[:, 1])) * has_rival,
-        "rival_kind": (rival[:, 2] + 1) * has_rival,
-        "share": _bin(
-            (by_kind - probability + 0.1) / (np.bincount(note, probability)[note] - probability + 0.5),
-            [0.03, 0.1, 0.2, 0.4, 0.7],
-        ),
-    }
+@kernel
+def _neighbours(spans: np.ndarray, notes: np.ndarray, sure: np.ndarray) -> np.ndarray:
+    """The nearest sure span on each side in the note, and how the span lies against the first it overlaps.
+
+    Kinds count from 1, and 0 means that there is none.
+    """
+    around = np.zeros((6, len(spans)), np.int32)
+    passed = 0
+    for i in range(len(spans)):
+        start, end = spans[i, 0], spans[i, 1]
+        while passed < len(sure) and spans[sure[passed], 1] <= start:
+            passed += 1
+        ahead = passed
+        while ahead < len(sure) and spans[sure[ahead], 0] < end:
+            ahead += 1
+        if passed and notes[sure[passed - 1]] == notes[i]:
+            left = sure[passed - 1]
+            around[0, i], around[1, i] = spans[left, 2] + 1, start - spans[left, 1]
+        if ahead < len(sure) and notes[sure[ahead]] == notes[i]:
+            right = sure[ahead]
+            around[2, i], around[3, i] = spans[right, 2] + 1, spans[right, 0] - end
+        if ahead > passed:
+            rival = sure[passed]
+            around[4, i] = 1 + 3 * _order(start, spans[rival, 0]) + _order(end, spans[rival, 1])
+            around[5, i] = spans[rival, 2] + 1
+    return around
 
 
-def _clause(plain: np.ndarray, start: np.ndarray, end: np.ndarray) -> Columns:
-    pauses = np.flatnonzero(_IS_PAUSE.take(plain, mode="clip"))
-    opener, closer = pauses[pauses.searchsorted(start) - 1], pauses[pauses.searchsorted(end)]
-    return {
-        "opener": plain[opener],
-        "clause_first": plain[opener + 1],
-        "clause_last": plain[closer - 1],
-        "closer": plain[closer],
-    }
+@step
+def _order(a: int, b: int) -> int:
+    return 0 if a < b else 1 if a == b else 2
+
+
+@kernel
+def _cover(spans: np.ndarray, probability: np.ndarray, length: int) -> np.ndarray:
+    """How likely the span's characters are to be in any entity, and the characters on either side."""
+    covered = np.zeros(length)
+    for i in range(len(spans)):
+        for t in range(spans[i, 0], spans[i, 1]):
+            covered[t] += probability[i]
+    cover = np.empty((3, len(spans)))
+    for i in range(len(spans)):
+        start, end = spans[i, 0], spans[i, 1]
+        cover[0, i], cover[1, i], cover[2, i] = covered[start:end].mean(), covered[start - 1], covered[end]
+    return cover
+
+
+def _share(spans: np.ndarray, notes: np.ndarray, probability: np.ndarray, kinds: int) -> np.ndarray:
+    """The smoothed share of the span's kind among the note's other candidates."""
+    cell = notes * kinds + spans[:, 2]
+    alike, every = np.bincount(cell, probability)[cell], np.bincount(notes, probability)[notes]
+    return (alike - probability + 0.1) / (every - probability + 0.5)

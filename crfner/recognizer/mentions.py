@@ -12,7 +12,7 @@ from crfner.text import to_codes, to_text
 
 
 class Mentions:
-    """`counts[m + 1]` has a column for each kind and a last one for occurrences. Row 0 is for other strings."""
+    """`counts[m + 1]` has a column for each kind, then the occurrences. Row 0 is for other strings."""
 
     def __init__(self, strings: list[str], counts: np.ndarray) -> None:
         if counts.ndim != 2 or len(counts) != len(strings) + 1:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from crfner.recognizer.mentions import Mentions
 from crfner.recognizer.nesting import best_first
 from crfner.recognizer.pieces import Piece, batches, pieces
 from crfner.recognizer.reader import Reader, Reading
-from crfner.recognizer.reranker import Reranker
+from crfner.recognizer.reranker import THRESHOLD, Reranker
 from crfner.segment.clinical import ClinicalSegmenter
 from crfner.text import Folding
 
@@ -86,7 +87,7 @@ class Recognizer:
             layout = self.reader.lay_out([piece.text])
             starts, units = self.reader.characters(layout).starts, layout.characters
             cuts = sorted({0, len(piece.text), *units.starts[starts].tolist()})
-            words += [piece.text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+            words += [piece.text[start:end] for start, end in pairwise(cuts)]
         return words
 
     def seen(self, mention: str) -> bool:
@@ -97,13 +98,7 @@ class Recognizer:
     def find(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
         """The chosen spans over the units of a reading, and their scores."""
         candidates = self.candidates(reading)
-        if self.reranker:
-            scores = self.reranker.scores(self.evidence(reading, candidates), candidates.probabilities)
-            floor = self.reranker.threshold
-        else:
-            scores, floor = candidates.probabilities.max(axis=1), 0
-        if not self.reranker and len(self.labeller.crfs) == 1:
-            return candidates.spans, scores
+        scores, floor = self.scores(reading, candidates), THRESHOLD if self.reranker else 0
         kept = np.flatnonzero(best_first(candidates.spans, scores, floor, self.may_hold))
         kept = kept[np.lexsort([-candidates.spans[kept, 1], candidates.spans[kept, 0]])]
         return candidates.spans[kept], scores[kept]
@@ -113,6 +108,11 @@ class Recognizer:
         if self.reranker:
             return merge([[propose(crf, features, sentences)] for crf in self.labeller.crfs])
         return merge([[crf.best_spans(features, sentences)] for crf in self.labeller.crfs])
+
+    def scores(self, reading: Reading, candidates: Candidates) -> np.ndarray:
+        if self.reranker:
+            return self.reranker.scores(self.evidence(reading, candidates), candidates.probabilities)
+        return candidates.probabilities.max(axis=1)
 
     def evidence(self, reading: Reading, candidates: Candidates) -> "Columns":
         counts = self.mentions.counts[self.mentions.numbers(reading.columns["char"], candidates.spans)]
@@ -144,7 +144,7 @@ class Recognizer:
         return Coordination(self.reader.rules, self.reader.folding)
 
     def save(self, path: StrPath) -> None:
-        """Write one self-contained file. It holds fragments of the training notes; guard it as you do them."""
+        """Write one self-contained file. It holds fragments of the training notes: guard it like them."""
         archive.save(path, KIND, FORMAT_VERSION, self.state())
 
     def state(self) -> archive.State:

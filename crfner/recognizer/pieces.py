@@ -23,7 +23,8 @@ def pieces(notes: Iterable[str]) -> Iterator[Piece]:
             raise CrfnerError(f"Text {number + 1} is a {type(note).__name__}, not a string.")
         if len(note) > MAX_DOCUMENT_CHARACTERS:
             raise CrfnerError(
-                f"Text {number + 1} has {len(note):,} characters; the limit is {MAX_DOCUMENT_CHARACTERS:,}. Split it."
+                f"Text {number + 1} has {len(note):,} characters; "
+                f"the limit is {MAX_DOCUMENT_CHARACTERS:,}. Split it."
             )
         start = 0
         while len(note) - start > LONGEST_PIECE:

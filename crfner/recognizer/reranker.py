@@ -13,7 +13,8 @@ from crfner.archive import State
 from crfner.features.index import Columns, FeatureIndex
 from crfner.recognizer.candidates import FLOOR
 
-STRENGTH = 0.05  # scikit-learn's C
+STRENGTH = 0.12  # scikit-learn's C
+THRESHOLD = 0.28  # F1 peaks well below one half, all the more on notes unlike the training set
 
 
 @dataclass(frozen=True)
@@ -21,37 +22,19 @@ class Reranker:
     index: FeatureIndex
     weights: np.ndarray  # one for each feature
     slopes: np.ndarray  # one for each layer's log odds, then the intercept
-    threshold: float
 
     @classmethod
     def train(
-        cls,
-        templates: Sequence[str],
-        columns: Columns,
-        probabilities: np.ndarray,
-        right: np.ndarray,
-        gold: int,
+        cls, templates: Sequence[str], columns: Columns, probabilities: np.ndarray, right: np.ndarray
     ) -> "Reranker":
-        """`right` marks the candidates that are among the `gold` spans."""
-        from scipy import sparse
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.linear_model import LogisticRegression
-        from threadpoolctl import threadpool_limits
-
+        """`right` marks the candidates that are gold spans."""
         index = FeatureIndex.learn(templates, columns, min_count=2)
-        features = index.features(columns)
-        rows = np.arange(0, features.size + 1, len(templates))
-        present = sparse.csr_array(
-            (np.sign(features.ravel(), dtype=np.float32), features.ravel(), rows), (len(features), index.size)
-        )
-        evidence = sparse.hstack([present, _log_odds(probabilities).astype(np.float32)], format="csr")
-        # One thread, since the order of BLAS's sums would otherwise depend on the cores.
-        with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            fitted = LogisticRegression(C=STRENGTH, max_iter=200).fit(evidence, right)
-        weights, slopes = np.split(
-            np.append(fitted.coef_, fitted.intercept_).astype(np.float32), [index.size]
-        )
-        return cls(index, weights, slopes, 0.28)
+        log_odds = _log_odds(probabilities)
+        if right.all() or not right.any():  # nothing to tell apart, so the CRFs' word stands
+            layers = log_odds.shape[1]
+            return cls(index, np.zeros(index.size), np.append(np.full(layers, 1 / layers), 0))
+        weights = _regress(index.features(columns), index.size, log_odds, right)
+        return cls(index, *np.split(weights, [index.size]))
 
     def scores(self, columns: Columns, probabilities: np.ndarray) -> np.ndarray:
         odds = (_log_odds(probabilities) * self.slopes[:-1]).sum(axis=1) + self.slopes[-1]
@@ -71,3 +54,19 @@ class Reranker:
 def _log_odds(probabilities: np.ndarray) -> np.ndarray:
     bounded = probabilities.clip(FLOOR / 2, 1 - 1e-4)
     return np.log(bounded / (1 - bounded))
+
+
+def _regress(features: np.ndarray, size: int, log_odds: np.ndarray, right: np.ndarray) -> np.ndarray:
+    from scipy import sparse
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
+
+    known = (features > 0).astype(np.float32).ravel()
+    row_starts = np.arange(0, features.size + 1, features.shape[1])
+    present = sparse.csr_array((known, features.ravel(), row_starts), (len(features), size))
+    evidence = sparse.hstack([present, log_odds.astype(np.float32)], format="csr")
+    # One thread, since the order of BLAS's sums would otherwise depend on the cores.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fitted = LogisticRegression(C=STRENGTH, max_iter=200).fit(evidence, right)
+    return np.append(fitted.coef_, fitted.intercept_).astype(np.float32)

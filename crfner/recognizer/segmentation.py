@@ -22,8 +22,7 @@ def from_notes(corpus: Corpus, settings: Settings) -> Segmentation:
     """Learn from the notes as jieba cuts them, cut again at each edge of a gold entity."""
     codes, characters = corpus.layout.codes, corpus.layout.characters
     starts = rjieba_starts(codes) if settings.trainer == "fast" else jieba_starts(codes)
-    spans, fits = characters.align(corpus.gold)
-    starts[spans[fits, :2]] = True
+    starts[characters.align(corpus.gold)[:, :2]] = True
     segmenter, held_out = ClinicalSegmenter.in_folds(
         codes, characters.sentences, starts, corpus.folds, settings.trainer, settings.seed
     )

@@ -1,0 +1,95 @@
+"""Fitting the weights: a CRF for each layer of gold spans, then the reranker."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crfner.crf.fast import Schedule
+from crfner.crf.model import Crf, Examples
+from crfner.crf.scheme import Scheme
+from crfner.crf.training import Trainer
+from crfner.errors import CrfnerError
+from crfner.features import templates
+from crfner.features.index import FeatureIndex
+from crfner.labeller import Labeller
+from crfner.presets import Settings
+from crfner.progress import log
+from crfner.recognizer import nesting
+from crfner.recognizer.candidates import Candidates, Proposal, merge, propose, span_keys
+from crfner.recognizer.corpus import Corpus
+from crfner.recognizer.evidence import span_columns
+from crfner.recognizer.mentions import Mentions
+from crfner.recognizer.reader import Reading
+from crfner.recognizer.reranker import Reranker
+
+SCHEDULE = Schedule(rate=0.08, dropout=0.25, margin=2, tolerance=0.1)
+LEAST_SPANS_TO_RERANK = 300  # with fewer, the folds are too small to learn from
+
+
+class Fit(NamedTuple):
+    labeller: Labeller
+    reranker: Reranker | None
+    may_hold: np.ndarray
+    mentions: Mentions
+    unrepresented: int
+
+
+def fit(corpus: Corpus, reading: Reading, settings: Settings) -> Fit:
+    kinds = len(corpus.types)
+    spans = reading.units.align(corpus.gold)
+    priority = [corpus.types.index(name) for name in settings.priority]
+    layers = nesting.layers(spans, kinds, settings.nesting, priority)
+    unrepresented = _count_unrepresented(len(corpus.gold), layers)
+    may_hold = nesting.seen_holding(spans, kinds) & (len(layers) > 1)
+
+    layout, folds = corpus.layout, corpus.character_folds()
+    mentions, elsewhere = Mentions.in_folds(layout.codes, layout.characters.align(corpus.gold), kinds, folds)
+
+    # Where a reranker knows whole strings, features seen once add nothing; alone, the CRF needs them.
+    reranks = bool(settings.span_features) and len(spans) >= LEAST_SPANS_TO_RERANK and corpus.folds.any()
+    index = FeatureIndex.learn(templates.of_units(settings), reading.columns, min_count=2 if reranks else 1)
+    features, scheme = index.features(reading.columns), Scheme(kinds)
+    examples = [
+        Examples(
+            scheme, features, index.size, scheme.encode(spans[layer], len(features)), reading.units.sentences
+        )
+        for layer in layers
+    ]
+    trainer = Trainer(settings.trainer, SCHEDULE, settings.seed)
+    if not reranks:
+        labeller = Labeller(index, [trainer.train(layer) for layer in examples]).pruned()
+        return Fit(labeller, None, may_hold, mentions, unrepresented)
+
+    labeller, candidates = _train_in_folds(trainer, index, examples, corpus.folds)
+    counts = elsewhere[folds[candidates.spans[:, 0]], mentions.numbers(layout.codes, candidates.spans)]
+    reranker = Reranker.train(
+        templates.of_spans(settings),
+        span_columns(reading, candidates, counts, kinds),
+        candidates.probabilities,
+        right=np.isin(span_keys(candidates.spans), span_keys(spans)),
+    )
+    return Fit(labeller, reranker, may_hold, mentions, unrepresented)
+
+
+def _train_in_folds(
+    trainer: Trainer, index: FeatureIndex, layers: list[Examples], folds: np.ndarray
+) -> tuple[Labeller, Candidates]:
+    def held_out(crf: Crf, sentences: np.ndarray) -> Proposal:
+        return propose(crf, layers[0].features, sentences)
+
+    trained = [trainer.train_in_folds(layer, folds, held_out) for layer in layers]
+    return Labeller(index, [crf for crf, _ in trained]).pruned(), merge([found for _, found in trained])
+
+
+def _count_unrepresented(gold: int, layers: list[np.ndarray]) -> int:
+    aligned, placed = len(layers[0]), int(np.logical_or.reduce(layers).sum())
+    if not placed:
+        raise CrfnerError("No gold span can be learnt: each crosses the end of a sentence or cuts a word.")
+    causes = {"cross a sentence or word boundary": gold - aligned, "overlap another": aligned - placed}
+    details = ", ".join(f"{count:,} {cause}" for cause, count in causes.items() if count)
+    log.info(
+        f"Could not represent {gold - placed:,} of {gold:,} gold spans" + (details and f": {details}") + "."
+    )
+    if len(layers) > 1:
+        log.info("The entities nest, so the model has an outer and an inner layer.")
+    return gold - placed
