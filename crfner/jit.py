@@ -21,6 +21,11 @@ def kernel(function: Function) -> Function:
         return numba.njit(**_OPTIONS)(function)
 
 
+def routine(function: Function) -> Function:
+    """A part of a kernel that makes no array, and so can skip the counting of references."""
+    return numba.njit(_nrt=False, **_OPTIONS)(function)
+
+
 def step(function: Function) -> Function:
     """A small part of a kernel, compiled into its callers so that a call costs nothing."""
     return numba.njit(inline="always", **_OPTIONS)(function)

@@ -7,7 +7,7 @@ import ahocorasick
 import numpy as np
 
 from crfner.crf.scheme import BEGIN, END, INSIDE, SINGLE
-from crfner.jit import kernel
+from crfner.jit import kernel, routine
 from crfner.text import to_codes, to_text
 
 
@@ -92,7 +92,7 @@ def maximum_matching(longest: np.ndarray, sentences: np.ndarray) -> np.ndarray:
     return tags
 
 
-@kernel
+@routine
 def _count_pieces(lengths: np.ndarray) -> tuple[int, int]:
     t = pieces = singles = 0
     while t < len(lengths):
@@ -100,7 +100,7 @@ def _count_pieces(lengths: np.ndarray) -> tuple[int, int]:
     return pieces, singles
 
 
-@kernel
+@routine
 def _mark(lengths: np.ndarray, kinds: np.ndarray, tags: np.ndarray, opening: int, closing: int) -> None:
     t = 0
     while t < len(lengths):

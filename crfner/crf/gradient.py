@@ -7,7 +7,7 @@ import numpy as np
 from crfner.crf.chain import Chain
 from crfner.crf.lanes import LANES, load, splat, store
 from crfner.crf.lattice import Lattice, forward_backward, make_lattice, score_labels
-from crfner.jit import kernel
+from crfner.jit import kernel, routine
 
 
 class Gradients(NamedTuple):
@@ -64,7 +64,7 @@ def _drop_features(features: np.ndarray, dropout: float, noise: int, kept: np.nd
         target[i] = source[i] if draw >= threshold else 0
 
 
-@kernel
+@routine
 def _label_gradient(lattice: Lattice, gold: np.ndarray, gradient: np.ndarray) -> None:
     # gradient[t, y] = P(y at t) - [y is gold]
     alpha, beta = lattice.alpha, lattice.beta
@@ -74,7 +74,7 @@ def _label_gradient(lattice: Lattice, gold: np.ndarray, gradient: np.ndarray) ->
         gradient[t, gold[t]] -= 1
 
 
-@kernel
+@routine
 def _transition_gradient(chain: Chain, lattice: Lattice, gold: np.ndarray, gradient: np.ndarray) -> None:
     # gradient[x, y] = Σ_t alpha[t - 1, x] * factors[x, y] * onward[t, y] - how often gold has x before y
     sources, alpha, onward = chain.sources, lattice.alpha, lattice.onward
@@ -89,7 +89,7 @@ def _transition_gradient(chain: Chain, lattice: Lattice, gold: np.ndarray, gradi
         gradient[gold[t - 1], gold[t]] -= 1
 
 
-@kernel
+@routine
 def _loss(chain: Chain, lattice: Lattice, gold: np.ndarray) -> float:
     factors, potential = chain.factors, lattice.potential
     loss, probability = 0.0, float(potential[0, gold[0]])

@@ -9,7 +9,7 @@ import numpy as np
 
 from crfner.crf.chain import IMPOSSIBLE, Chain
 from crfner.crf.lanes import LANES, Lanes, exp, greatest, load, maximum, splat, store, total
-from crfner.jit import kernel, step
+from crfner.jit import kernel, routine, step
 
 # Floors that keep float32 away from zero, far below any probability that matters.
 LOWEST_SCORE = -30.0
@@ -35,7 +35,7 @@ def make_lattice(sentences: np.ndarray, width: int) -> Lattice:
     return Lattice(space[0], space[1], space[2], space[3], space[4])
 
 
-@kernel
+@routine
 def score_labels(weights: np.ndarray, features: np.ndarray, gain: float, scores: np.ndarray) -> None:
     # scores[t, y] = gain * Σ_k weights[features[t, k], y]
     for t in range(len(features)):
@@ -46,7 +46,7 @@ def score_labels(weights: np.ndarray, features: np.ndarray, gain: float, scores:
             store(scores, t, block, score * splat(gain))
 
 
-@kernel
+@routine
 def viterbi(chain: Chain, lattice: Lattice, path: np.ndarray) -> None:
     """Write the best legal labels into `path`."""
     scores, best = lattice.scores, lattice.alpha
@@ -65,22 +65,21 @@ def viterbi(chain: Chain, lattice: Lattice, path: np.ndarray) -> None:
                 arrival = maximum(arrival, splat(best[t - 1, x]) + load(moves, x, block))
             store(best, t, block, arrival + load(scores, t, block))
 
-    # Finding each step back again is cheaper than storing a pointer for every label.
     y, top = 0, -np.inf
     for x in range(best.shape[1]):
         if edges[1, x] and best[last, x] > top:
             y, top = x, best[last, x]
     path[last] = y
-    for t in range(last - 1, -1, -1):
-        block, top = path[t + 1] // LANES, -np.inf
-        for link in range(1, sources[block, 0] + 1):
-            x = sources[block, link]
-            if best[t, x] + moves[x, path[t + 1]] > top:
-                y, top = x, best[t, x] + moves[x, path[t + 1]]
-        path[t] = y
+    # Step back to the first label that gives the very same sum: cheaper than storing pointers.
+    for t in range(last, 0, -1):
+        for link in range(1, sources[y // LANES, 0] + 1):
+            x = sources[y // LANES, link]
+            if best[t - 1, x] + moves[x, y] + scores[t, y] == best[t, y]:
+                break
+        path[t - 1] = y = x
 
 
-@kernel
+@routine
 def forward_backward(chain: Chain, lattice: Lattice, length: int) -> None:
     """Fill the lattice so that P(y at t) = alpha[t, y] * beta[t, y].
 
@@ -94,7 +93,7 @@ def forward_backward(chain: Chain, lattice: Lattice, length: int) -> None:
     )
 
 
-@kernel
+@routine
 def run_probability(chain: Chain, lattice: Lattice, path: np.ndarray, start: int, end: int) -> float:
     """The probability of the labels path[start:end] at those positions, whatever the others are."""
     probability = float(lattice.alpha[start, path[start]])
@@ -103,7 +102,7 @@ def run_probability(chain: Chain, lattice: Lattice, path: np.ndarray, start: int
     return min(probability * lattice.beta[end - 1, path[end - 1]], 1.0)
 
 
-@kernel
+@routine
 def _exponentiate(scores: np.ndarray, edges: np.ndarray, potential: np.ndarray, length: int) -> None:
     blocks = scores.shape[1] // LANES
     for t in range(length):
@@ -118,7 +117,7 @@ def _exponentiate(scores: np.ndarray, edges: np.ndarray, potential: np.ndarray, 
         store(potential, length - 1, block, load(potential, length - 1, block) * load(edges, 1, block))
 
 
-@kernel
+@routine
 def _forward(
     factors: np.ndarray, sources: np.ndarray, potential: np.ndarray, alpha: np.ndarray, length: int
 ) -> float:
@@ -137,7 +136,7 @@ def _forward(
     return float(mass)
 
 
-@kernel
+@routine
 def _backward(
     factors_back: np.ndarray,
     targets: np.ndarray,

@@ -38,9 +38,9 @@ class Characters(Mapping[str, np.ndarray]):
 
 
 def _plain(text: Characters) -> np.ndarray:
-    plain = lower_latin(text.codes)
-    plain[(plain > ord("0")) & (plain <= ord("9"))] = ord("0")
-    return plain
+    return np.where(
+        (text.codes > ord("0")) & (text.codes <= ord("9")), np.int32(ord("0")), lower_latin(text.codes)
+    )
 
 
 def _term(lengths: np.ndarray, kinds: np.ndarray) -> np.ndarray:

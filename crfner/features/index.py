@@ -20,7 +20,7 @@ Columns = Mapping[str, np.ndarray]  # integers, one for each unit
 Shape = tuple[tuple[str, int], ...]  # (column, offset); the least offset is 0
 
 MOST_PARTS = 4
-_TILE = 1024  # units handled at a time, so that their grams stay in the processor's cache
+_TILE = 256  # units handled at a time, so that their grams stay in the processor's cache
 
 
 def parse(template: str) -> list[tuple[str, int]]:
@@ -90,9 +90,10 @@ class FeatureIndex:
         """Number the grams that occur in `columns` at least `min_count` times."""
         templates = Templates(names)
         matrix = templates.stack(columns)
-        grams = np.concatenate(
-            [_grams(matrix, templates.shapes, s, min_count) for s in range(len(templates.shapes))]
-        )
+        found = [_grams(matrix, templates.shapes, shape, min_count) for shape in range(len(templates.shapes))]
+        grams, counts = map(np.concatenate, zip(*found, strict=True))
+        # Common grams first: they get the best slots of the table, and their weights share the cache.
+        grams = grams[np.argsort(-np.log2(counts).astype(np.int8), kind="stable")]
         ranks = np.arange(templates.shifts_per_shape.max())
         return cls(templates, grams, ranks < templates.shifts_per_shape[grams[:, 0], None])
 
@@ -127,7 +128,9 @@ class FeatureIndex:
         return cls(Templates(state["templates"]), state["grams"].T, state["used"])
 
 
-def _grams(matrix: np.ndarray, shapes: np.ndarray, shape: int, min_count: int) -> np.ndarray:
+def _grams(
+    matrix: np.ndarray, shapes: np.ndarray, shape: int, min_count: int
+) -> tuple[np.ndarray, np.ndarray]:
     keys = np.empty(matrix.shape[1] - 2 * REACH, np.int64)
     _keys(matrix, shapes, shape, 0, keys)
     distinct, counts = np.unique(keys, return_counts=True)
@@ -141,7 +144,7 @@ def _grams(matrix: np.ndarray, shapes: np.ndarray, shape: int, min_count: int) -
     for part, (column, offset) in enumerate(shapes[shape]):
         if column >= 0:
             grams[:, 1 + part] = matrix[column, example[1:] + offset]
-    return grams
+    return grams, counts[counts >= min_count]
 
 
 @kernel

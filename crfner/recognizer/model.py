@@ -122,19 +122,25 @@ class Recognizer:
         layout = self.reader.lay_out([piece.text for piece in batch])
         reading = self.reader.read(layout)
         spans, scores = self.find(reading)
+        sure = scores >= min_score
         starts, ends, kinds = reading.units.offsets(spans).T.copy()
-        assertions = self.cues.assess(layout.folded, starts, ends)
-        notes = layout.note_starts.searchsorted(starts, "right") - 1
-        offsets = layout.note_starts[notes]
+        assertions = self.cues.assess(layout.folded, starts, ends)[sure]
+        starts, ends, kinds, scores = starts[sure], ends[sure], kinds[sure], scores[sure]
 
-        found: list[list[Entity]] = [[] for _ in batch]
-        columns = (notes, starts - offsets, ends - offsets, kinds, scores, assertions)
-        for note, start, end, kind, score, assertion in zip(*(c.tolist() for c in columns), strict=True):
-            if score >= min_score:
-                mention = batch[note].text[start:end]
-                found[note].append(
-                    Entity(start, end, self.types[kind], mention, score, ASSERTIONS[assertion])
-                )
+        bounds = starts.searchsorted(layout.note_starts)
+        note_start = layout.note_starts[:-1].repeat(bounds[1:] - bounds[:-1])
+        entities = list(
+            map(
+                Entity,
+                (starts - note_start).tolist(),
+                (ends - note_start).tolist(),
+                [self.types[kind] for kind in kinds.tolist()],
+                [layout.text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)],
+                scores.tolist(),
+                [ASSERTIONS[number] for number in assertions.tolist()],
+            )
+        )
+        found = [entities[first:stop] for first, stop in pairwise(bounds.tolist())]
         if self.settings.classical:
             return [self._coordination.read(piece.text, its) for piece, its in zip(batch, found, strict=True)]
         return found

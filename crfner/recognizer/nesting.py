@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crfner.jit import kernel
+from crfner.jit import kernel, routine
 
 REAL_NESTING = 0.02  # a corpus is nested if one flat layer loses this share of its spans
 
@@ -63,7 +63,7 @@ def _place(spans: np.ndarray, order: np.ndarray, may_hold: np.ndarray) -> np.nda
     return kept
 
 
-@kernel
+@routine
 def _holds(outer: np.ndarray, inner: np.ndarray, may_hold: np.ndarray) -> bool:
     inside = outer[0] <= inner[0] and inner[1] <= outer[1] and inner[1] - inner[0] < outer[1] - outer[0]
     return inside and may_hold[outer[2], inner[2]]

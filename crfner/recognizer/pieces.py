@@ -6,7 +6,8 @@ from typing import NamedTuple
 from crfner.errors import CrfnerError
 from crfner.limits import MAX_DOCUMENT_CHARACTERS
 
-LONGEST_PIECE = 30_000  # characters; also about the size of a batch, whose arrays then fit the cache
+LONGEST_PIECE = 30_000  # characters
+BATCH = 12_000  # characters; the arrays of such a batch fit the processor's cache
 _PAUSES = ["。", "\n", "；;！!？?", "，, "]  # where to cut, best first
 
 
@@ -39,7 +40,7 @@ def batches(notes: Iterable[str]) -> Iterator[list[Piece]]:
     for piece in pieces(notes):
         batch.append(piece)
         size += len(piece.text) + 1
-        if size >= LONGEST_PIECE:
+        if size >= BATCH:
             yield batch
             batch, size = [], 0
     if batch:

@@ -80,7 +80,7 @@ class ClinicalSegmenter:
 
 def word_labels(starts: np.ndarray) -> np.ndarray:
     """B, S, I or E for each character, as labels of SCHEME."""
-    labels = np.where(starts, np.int32(1), np.int32(3))
+    labels = 3 - 2 * starts.astype(np.int32)
     labels[:-1] += starts[1:]
     labels[-1] += 1
     return labels

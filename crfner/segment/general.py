@@ -2,33 +2,51 @@
 
 from collections.abc import Collection
 from functools import cache
-from operator import itemgetter
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from crfner.text import to_text
+from crfner.jit import kernel
+from crfner.sentences import NOTE_BREAK
+from crfner.text import to_codes, to_text
 
 _SURROGATES = 0xD800 >> 11
 
 
 def jieba_starts(codes: np.ndarray) -> np.ndarray:
-    return _starts(_lengths(_jieba().lcut(to_text(codes))))
+    return _starts(_jieba().lcut(to_text(codes)))
 
 
 def rjieba_starts(codes: np.ndarray) -> np.ndarray:
-    return _starts(_lengths(_rjieba().cut(_valid_text(codes))))
+    return _starts(_rjieba().cut(_valid_text(codes)))
 
 
 def rjieba_words(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Word starts, and for each character its word's part of speech. Only dictionary words are joined."""
     tagged = _rjieba().tag(_valid_text(codes), False)
-    lengths = _lengths(list(map(itemgetter(0), tagged)))
-    tags = np.fromiter(map(pos_number, map(itemgetter(1), tagged)), np.int32, len(tagged))
-    return _starts(lengths), tags.repeat(lengths)
+    return _read_tagged(to_codes(chr(NOTE_BREAK).join([*chain.from_iterable(tagged), ""])), len(codes))
 
 
-@cache
+@kernel
+def _read_tagged(fields: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """Read word, break, tag, break and so on. No sentence holds a break, so it is a safe separator."""
+    starts, tags = np.zeros(length, np.bool_), np.zeros(length, np.int32)
+    i = start = 0
+    while start < length and i < len(fields):
+        end, tag = start, 0
+        while fields[i] != NOTE_BREAK:
+            i, end = i + 1, end + 1
+        i += 1
+        while fields[i] != NOTE_BREAK:
+            i, tag = i + 1, tag << 8 | fields[i] if tag < 1 << 16 else tag
+        starts[start] = True
+        for t in range(start, min(end, length)):
+            tags[t] = tag
+        i, start = i + 1, end
+    return starts, tags
+
+
 def pos_number(tag: str) -> int:
     """A tag's first three letters as one number, so that no table of tags needs storing."""
     return int.from_bytes(tag.encode()[:3])
@@ -46,11 +64,8 @@ def jieba_parts_of_speech() -> dict[str, str]:
     return dict(zip(fields[::3], fields[2::3], strict=True))
 
 
-def _lengths(words: Collection[str]) -> np.ndarray:
-    return np.fromiter(map(len, words), np.int64, len(words))
-
-
-def _starts(lengths: np.ndarray) -> np.ndarray:
+def _starts(words: Collection[str]) -> np.ndarray:
+    lengths = np.fromiter(map(len, words), np.int64, len(words))
     starts = np.zeros(lengths.sum(), bool)
     starts[lengths.cumsum() - lengths] = True
     return starts
