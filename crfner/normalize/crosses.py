@@ -18,13 +18,15 @@ MAX_GRAMS = 128  # read from a query or a term; only longer lists have more
 EPOCHS = 3
 MARGIN = 4.0  # by which the right term should win
 HEAD_START = 5.0  # of used terms, in training only, so that the crosses need not learn to shun the others
+COSINE_START = 4.0
 COSINE_RATE = 0.6
 CROSS_RATE = 0.12
 DAMPING = 0.5
 MIN_ERROR = 0.003  # smaller ones are not worth an update
+HOPELESS = 1e-5  # a wrong row with a smaller chance sits out the later epochs
 
-_MAX_CROSSES = MAX_GRAMS * (MAX_GRAMS + 6)
-_EXTRA, _SHARED, _MISSING, _PAIR, _FAMILY = 0, 1, 2, 3, 7  # kinds of cross; the last two have subkinds
+_MAX_CROSSES = MAX_GRAMS * (2 * MAX_GRAMS + 6)
+_EXTRA, _SHARED, _MISSING, _EXTRA_MISSING, _EXTRA_ANY, _SHARED_MISSING, _FAMILY, _SUBFAMILY = range(8)
 
 
 class Rows(NamedTuple):
@@ -56,13 +58,14 @@ class Lesson(NamedTuple):
 
 def fit(lessons: list[Lesson], random: np.random.Generator) -> np.ndarray:
     """AdaGrad on the likelihood of the right rows. The weights of the two cosines come last."""
-    state = np.zeros((SLOTS + 2, 2), np.float32)  # each weight beside its sum of squared gradients
-    state[SLOTS:, 0] = 4
+    state = np.zeros((2, SLOTS + 2), np.float32)  # the weights, and their sums of squared gradients
+    state[0, SLOTS:] = COSINE_START
+    offsets = [HEAD_START * lesson.used - MARGIN * lesson.right for lesson in lessons]
     for _ in range(EPOCHS):
         for number in random.permutation(len(lessons)):
-            rows, right, used, queries = lessons[number]
-            _learn(rows, right, HEAD_START * used - MARGIN * right, random.permutation(queries), state)
-    return state[:, 0].copy()
+            rows, right, _, queries = lessons[number]
+            _learn(rows, right, offsets[number], random.permutation(queries), state)
+    return state[0]
 
 
 @kernel
@@ -76,36 +79,39 @@ def scores(rows: Rows, weights: np.ndarray) -> np.ndarray:
 
 @kernel
 def _learn(rows: Rows, right: np.ndarray, offsets: np.ndarray, order: np.ndarray, state: np.ndarray) -> None:
-    slots = np.empty(_MAX_CROSSES, np.int32)
+    weights, slots = state[0], np.empty(_MAX_CROSSES, np.int32)
     for query in order:
         first, end = rows.bounds[query], rows.bounds[query + 1]
         answers = right[first:end].sum()
         if not answers:
             continue
-        odds = np.empty(end - first)
+        odds = offsets[first:end].copy()
         for row in range(first, end):
-            odds[row - first] = _score(rows, query, row, state[:, 0], slots) + offsets[row]
+            if offsets[row] > -np.inf:
+                odds[row - first] += _score(rows, query, row, weights, slots)
         odds = np.exp(odds - odds.max())
         errors = odds / odds.sum() - right[first:end] / answers
         for column in range(2):
             _update(state, SLOTS + column, (errors * rows.cosines[first:end, column]).sum(), COSINE_RATE)
         for row in range(first, end):
-            if abs(errors[row - first]) > MIN_ERROR:
+            if errors[row - first] < HOPELESS and not right[row]:
+                offsets[row] = -np.inf
+            elif abs(errors[row - first]) > MIN_ERROR:
                 for slot in slots[: _list_crosses(rows, query, rows.term[row], slots)]:
                     _update(state, slot, errors[row - first], CROSS_RATE)
 
 
 @step
 def _update(state: np.ndarray, slot: int, gradient: float, rate: float) -> None:
-    state[slot, 1] += gradient**2
-    state[slot, 0] -= rate * gradient / np.sqrt(state[slot, 1] + DAMPING)
+    state[1, slot] += gradient**2
+    state[0, slot] -= rate * gradient / np.sqrt(state[1, slot] + DAMPING)
 
 
 @step
 def _score(rows: Rows, query: int, row: int, weights: np.ndarray, slots: np.ndarray) -> float:
     total = weights[SLOTS] * rows.cosines[row, 0] + weights[SLOTS + 1] * rows.cosines[row, 1]
     for slot in slots[: _list_crosses(rows, query, rows.term[row], slots)]:
-        total += weights[slot]
+        total += weights[np.uint32(slot)]  # unsigned, so that Numba need not allow for negative indices
     return total
 
 
@@ -114,24 +120,36 @@ def _list_crosses(rows: Rows, query: int, term: int, slots: np.ndarray) -> int:
     """Fill `slots` and count them. An extra gram is the query's alone; a missing one, the term's."""
     written = rows.query_grams[rows.query_starts[query] : rows.query_starts[query + 1]][:MAX_GRAMS]
     standard = rows.term_grams[rows.term_starts[term] : rows.term_starts[term + 1]][:MAX_GRAMS]
-    missing = slots[-MAX_GRAMS:]
-    count = 0
-    for i, gram in enumerate(standard):
-        missing[i] = not _has(written, gram)
-        slots[count] = _slot(_MISSING if missing[i] else _SHARED, gram, 0)
-        count += 1
+    missing, missing_count, count = slots[-MAX_GRAMS:], 0, 0
+    for gram in standard:
+        is_missing = not _has(written, gram)
+        slots[count] = _slot(_MISSING if is_missing else _SHARED, gram, 0)
+        missing[missing_count] = gram
+        count, missing_count = count + 1, missing_count + is_missing
+    characters = np.searchsorted(standard, CHARACTER_COLUMNS)  # they sort before the bigrams
+    missing_characters = np.searchsorted(missing[:missing_count], CHARACTER_COLUMNS)
+
     for gram in written:
-        extra = not _has(standard, gram)
         slots[count] = _slot(_FAMILY, gram, rows.families[term, 0])
-        slots[count + 1] = _slot(_FAMILY + 1, gram, rows.families[term, 1])
-        slots[count + 2] = _slot(_EXTRA, gram, 0)
-        count += 2 + extra
-        for i, other in enumerate(standard):
-            bigrams = (gram >= CHARACTER_COLUMNS) + (other >= CHARACTER_COLUMNS)
-            if extra + missing[i] > bigrams:  # two characters need one difference; with a bigram, two
-                slots[count] = _slot(_PAIR + extra + 2 * missing[i], gram, other)
-                count += 1
+        slots[count + 1] = _slot(_SUBFAMILY, gram, rows.families[term, 1])
+        count += 2
+        is_character = gram < CHARACTER_COLUMNS
+        if not _has(standard, gram):
+            slots[count] = _slot(_EXTRA, gram, 0)
+            partners = missing_count if is_character else missing_characters
+            count = _cross(_EXTRA_MISSING, gram, missing, partners, slots, count + 1)
+            if is_character:
+                count = _cross(_EXTRA_ANY, gram, standard, characters, slots, count)
+        elif is_character:
+            count = _cross(_SHARED_MISSING, gram, missing, missing_characters, slots, count)
     return count
+
+
+@step
+def _cross(kind: int, gram: int, others: np.ndarray, length: int, slots: np.ndarray, count: int) -> int:
+    for i in range(length):
+        slots[np.uint32(count + i)] = _slot(kind, gram, others[i])
+    return count + length
 
 
 @step

@@ -10,6 +10,7 @@ from crfner.normalize import grams, groups
 from crfner.normalize.retrieval import Candidates, Queries
 
 SHORTLIST = 10
+PART_SHORTLIST = 6
 
 Columns = dict[str, np.ndarray]
 
@@ -18,7 +19,8 @@ class Shortlist:
     """The candidates that the first ranker scores highest, the best of each query first."""
 
     def __init__(self, queries: Queries, found: Candidates, scores: np.ndarray) -> None:
-        rows = groups.best_first(found.query, scores, SHORTLIST)
+        lengths = np.where(np.isin(found.query, queries.wholes), SHORTLIST, PART_SHORTLIST)
+        rows = groups.best_first(found.query, scores, lengths)
         self.queries = queries
         self.query, self.term, self.first_score = found.query[rows], found.term[rows], scores[rows]
         self.keys = queries.keys(self.query, self.term)
@@ -27,7 +29,7 @@ class Shortlist:
         self.rival = np.where(best == np.arange(len(rows)), np.minimum(best + 1, last), best)
 
         comparison = _Comparison(self)
-        self.columns: Columns = {
+        columns = {
             "first score": self.first_score,
             "literal cosine": found.cosines[rows, 0],
             "translated cosine": found.cosines[rows, 1],
@@ -37,10 +39,11 @@ class Shortlist:
             **comparison.standing(),
             **comparison.competition(),
         }
+        self.columns: Columns = {name: values.astype(np.float32) for name, values in columns.items()}
 
     def features(self) -> np.ndarray:
         """Each column, and its difference from that of the strongest rival."""
-        own = np.stack(list(self.columns.values()), axis=1, dtype=np.float32)
+        own = np.stack(list(self.columns.values()), axis=1)
         return np.column_stack([own, own - own[self.rival]])
 
 

@@ -15,6 +15,7 @@ _SETTINGS = {
     "verbose": -1,
 }
 _LEAF = -1
+_BLOCK = 64
 
 
 class Forest(NamedTuple):
@@ -74,11 +75,26 @@ def _flatten(trees: list[dict[str, Any]]) -> Forest:
 
 @kernel
 def _predict(forest: Forest, features: np.ndarray) -> np.ndarray:
+    """A block of rows descends each tree in step, so that no row waits for a mispredicted branch."""
     roots, feature, value, left = forest
     sums = np.zeros(len(features))
-    for row in range(len(features)):
-        for node in roots:
-            while feature[node] != _LEAF:
-                node = left[node] + (features[row, feature[node]] > value[node])
-            sums[row] += value[node]
+    for first in range(0, len(features), _BLOCK):
+        block = features[first : first + _BLOCK]
+        nodes, moving = np.empty(len(block), np.uint32), np.empty(len(block), np.uint32)
+        for root in roots:
+            nodes[:] = root
+            for row in range(len(block)):
+                moving[row] = row
+            count = len(block) if feature[root] != _LEAF else 0
+            while count:
+                still = 0
+                for i in range(count):
+                    row = moving[i]
+                    node = nodes[row]
+                    node = np.uint32(left[node] + (block[row, np.uint32(feature[node])] > value[node]))
+                    nodes[row], moving[still] = node, row
+                    still += feature[node] != _LEAF
+                count = still
+            for row in range(len(block)):
+                sums[first + row] += value[nodes[row]]
     return sums

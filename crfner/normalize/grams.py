@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,10 +10,13 @@ from scipy.sparse import csr_matrix
 
 from crfner.text import Folding, to_codes
 
-CHARACTER_COLUMNS = 2**16  # characters take the first columns; bigrams are hashed into the others
+CHARACTER_COLUMNS = 2**18  # characters take the first columns; bigrams are hashed into the others
 COLUMNS = 2**20
 
-_NOT_A_WORD = re.compile(r"[\W_]+")
+FIRST_SYMBOL, SYMBOLS = 0x34000, 0xC000  # unassigned code points, which stand for Latin words and numbers
+
+_WORD = re.compile(r"[a-z]{5,}|[0-9]{4,}|(?<![a-z])(?:iii?|iv)(?![a-z])")
+_NOT_TEXT = re.compile(r"[^\w\U00034000-\U0003ffff]|_")
 
 
 def standardise(text: str, folding: Folding) -> str:
@@ -21,8 +25,15 @@ def standardise(text: str, folding: Folding) -> str:
 
 
 def bare(text: str) -> str:
-    """Without spaces and punctuation."""
-    return _NOT_A_WORD.sub("", text)
+    """Without spaces or punctuation; with one symbol for each long word or number, and for II to IV.
+
+    Letter by letter, II would look like III, and any English word like some eponym.
+    """
+    return _NOT_TEXT.sub("", _WORD.sub(_symbol, text))
+
+
+def _symbol(word: re.Match[str]) -> str:
+    return chr(FIRST_SYMBOL + zlib.crc32(word[0].encode()) % SYMBOLS)
 
 
 def gram_matrix(texts: Sequence[str]) -> csr_matrix:
@@ -47,6 +58,8 @@ def with_values(matrix: csr_matrix, values: np.ndarray) -> csr_matrix:
 
 
 def present(matrix: csr_matrix) -> csr_matrix:
+    """A 1 in each stored cell."""
+    matrix.sort_indices()  # products leave them unsorted, which makes later arithmetic slow
     return with_values(matrix, np.ones(matrix.nnz, np.float32))
 
 

@@ -8,7 +8,7 @@ def first_rows(group: np.ndarray) -> np.ndarray:
     return np.searchsorted(group, group)
 
 
-def best_first(group: np.ndarray, score: np.ndarray, count: int) -> np.ndarray:
+def best_first(group: np.ndarray, score: np.ndarray, count: int | np.ndarray) -> np.ndarray:
     """The `count` best rows of each group, the best first."""
     order = np.lexsort((-score, group))
     return order[np.arange(len(group)) - first_rows(group) < count]

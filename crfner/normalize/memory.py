@@ -13,6 +13,8 @@ Variant = tuple[str, str]  # as clinicians write it, and as code tables do
 
 MIN_TRANSLATION = 0.1
 VARIANT_WEIGHT = 2  # a listed variant counts as this many labelled pairs
+VARIANT_CHANCE = 0.7  # at least, for the grams that it brings
+ENOUGH_USES = 3
 SHARPNESS = 3  # a sum of cubes stands in for a maximum, and is still a matrix product
 
 
@@ -49,6 +51,9 @@ class Memory:
     """
 
     def __init__(self, index: TermIndex, examples: Sequence[Example], variants: Sequence[Variant]) -> None:
+        # A variant that the pairs use often is left to them: they show what it means to these coders.
+        labelled = "\n".join(example.readings[0] for example in examples)
+        self._variants = [variant for variant in variants if labelled.count(variant[0]) < ENOUGH_USES]
         aligned = [
             (example.readings[source], term)
             for example in examples
@@ -63,16 +68,29 @@ class Memory:
     def vectorise(self, gram_rows: csr_matrix) -> csr_matrix:
         return grams.unit_rows(grams.weighted(gram_rows, self._importance))
 
+    def expected(self, texts: Sequence[str], written: csr_matrix) -> csr_matrix:
+        """The grams that the terms of `texts` may add, with their chances, by the pairs or the variants."""
+        rewritten = [
+            (row, text.replace(variant, standard))
+            for row, text in enumerate(texts)
+            for variant, standard in self._variants
+            if variant in text
+        ]
+        rows = np.array([row for row, _ in rewritten], np.int64)
+        owners = grams.ones_at(rows, np.arange(len(rows)), (len(texts), len(rows)))
+        listed = grams.present(owners @ grams.gram_matrix([text for _, text in rewritten]))
+        return self._to_term.expected(written).maximum(VARIANT_CHANCE * grams.without(listed, written))
+
     def _learn_translations(self, index: TermIndex, wordings: list[tuple[str, str]]) -> None:
         written = grams.gram_matrix([text for text, _ in wordings])
         standard = grams.gram_matrix([name for _, name in wordings])
-        self.to_term = Translation(written, standard)
+        self._to_term = Translation(written, standard)
         self.to_mention = Translation(standard, written)
 
         # How often a gram survives: 左 rarely reaches the term, and coders supply 术 or 病损 unprompted.
         shared = grams.column_sums(written.multiply(standard))
         in_table = grams.column_sums(index.grams) > 0
-        self.kept = (shared + in_table + 0.4) / (grams.column_sums(written) + 2)
+        self.kept = (shared + 0.4 + in_table) / (grams.column_sums(written) + 2)
         self.needed = (shared + 1.6) / (grams.column_sums(standard) + 2)
         self.kept_idf, self.needed_idf = index.idf * self.kept, index.idf * self.needed
         self._importance = index.idf * np.sqrt(self.kept)

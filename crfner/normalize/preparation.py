@@ -80,4 +80,4 @@ def _look_up(pairs: list[Pair], index: TermIndex) -> dict[str, list[int]]:
 def _variants() -> list[Variant]:
     lines = (files("crfner.lexicons") / "normalize" / "variants.tsv").read_text("utf-8").splitlines()
     rows = (line.split("\t") for line in lines if not line.startswith("#"))
-    return [(written, standard) for written, standard in rows]
+    return [(grams.bare(written), grams.bare(standard)) for written, standard in rows]

@@ -10,8 +10,7 @@ from crfner.normalize import grams
 from crfner.normalize.index import TermIndex
 from crfner.normalize.memory import Memory
 
-BY_NAME = 20
-BY_TRANSLATION = 30
+BY_NAME = 45
 BY_ALIAS = 40
 
 
@@ -24,7 +23,7 @@ class Queries:
         self.mention = np.repeat(np.arange(len(readings)), [len(texts) for texts in readings])
         self.wholes = np.searchsorted(self.mention, np.arange(len(readings)))
         self.grams = grams.gram_matrix(list(self.texts))
-        self.expected = memory.to_term.expected(self.grams)
+        self.expected = memory.expected(list(self.texts), self.grams)
         self.literal = index.vectorise(self.grams)
         self.translated = index.vectorise(
             grams.weighted(self.grams, np.sqrt(memory.kept)).maximum(self.expected)
@@ -49,10 +48,8 @@ class Candidates(NamedTuple):
 
 def retrieve(queries: Queries) -> Candidates:
     index = queries.index
-    keys = [queries.neighbour_keys()]
-    for vectors, count in (queries.literal, BY_NAME), (queries.translated, BY_TRANSLATION):
-        found = _nearest(vectors, index.postings, count)
-        keys.append(queries.keys(grams.row_numbers(found), found.indices))
+    found = _nearest(0.5 * queries.literal + queries.translated, index.postings, BY_NAME)
+    keys = queries.neighbour_keys(), queries.keys(grams.row_numbers(found), found.indices)
     query, term = np.divmod(np.unique(np.concatenate(keys)), len(index))
     names = index.vectors[term]
     cosines = [grams.row_dots(vectors[query], names) for vectors in (queries.literal, queries.translated)]

@@ -10,11 +10,14 @@ from scipy.sparse import csr_matrix
 from scipy.special import expit
 
 from crfner.normalize import forest, grams, groups
-from crfner.normalize.evidence import Shortlist
+from crfner.normalize.evidence import Columns, Shortlist
 
 MAX_TERMS = 20
 MIN_NEXT_CHANCE = 0.25
-PART_SHORTLIST = 4
+FIRST_SHARE = 0.2  # the final first ranker is a mean of nine, and better than those the trees learnt from
+MIN_LIKENESS = 0.32  # of a mention to its best term, or to an alias of it; with less it gets no term
+MIN_LIKENESS_BY_ONE_CHARACTER = 0.6
+PER_PART = 4  # candidates
 EVIDENCE = [
     "first score",
     "literal cosine",
@@ -62,7 +65,7 @@ class Pool:
 
         # A term may be listed for several readings. It is judged by the one that suits it best.
         is_whole = np.isin(listed.query, self._wholes)
-        rows = np.union1d(np.flatnonzero(is_whole), groups.best_first(listed.query, score, PART_SHORTLIST))
+        rows = np.union1d(np.flatnonzero(is_whole), groups.best_first(listed.query, score, PER_PART))
         keys = queries.keys(queries.mention[listed.query], listed.term)
         rows = rows[np.argsort(keys[rows], kind="stable")]
         best = rows[groups.best_first(keys[rows], (score + np.log(chance + 1e-9))[rows], 1)]
@@ -74,7 +77,8 @@ class Pool:
 
         whole_chance = summed(chance * is_whole)
         self.merit = chance[best] + whole_chance
-        self.likeness = np.maximum(listed.columns["translated cosine"], listed.columns["nearest alias"])[best]
+        self.first_score = listed.first_score[best]
+        self.plausible = summed(_plausible(listed.columns)) > 0
         columns = [
             whole_chance,
             chance[best],
@@ -105,20 +109,18 @@ class Pool:
     def _coverage(self, rows: np.ndarray, chosen: csr_matrix) -> list[np.ndarray]:
         """What the terms taken leave unsaid, in the mention and in the reading, and how much a term adds."""
         index, memory, mention = self._index, self._memory, self.mention[rows]
-        said = chosen @ index.grams
-        said.sort_indices()
-        said = grams.present(said)
+        said = grams.present(chosen @ index.grams)
         covered = said.maximum(memory.to_mention.expected(said))[mention]
         name, profile = index.grams[self.term[rows]], memory.profiles[self.term[rows]]
 
         def weight(matrix: csr_matrix) -> np.ndarray:
             return matrix @ memory.kept_idf
 
-        novel = name - name.multiply(said[mention])
+        novel = grams.without(name, said[mention])
         columns = [weight(novel) / (weight(name) + 0.1), weight(novel)]
         for reading in self._wholes[mention], self._reading[rows]:
             written = self._written[reading]
-            unsaid = written - written.multiply(covered)
+            unsaid = grams.without(written, covered)
             left, gain = weight(unsaid), weight(unsaid.multiply(name))
             columns += [left, left / (weight(written) + 0.1), gain, gain / (left + 0.1)]
             columns += [gain / (weight(novel) + 0.1), weight(unsaid.multiply(profile))]
@@ -146,12 +148,20 @@ class Pool:
         ]
 
 
+def _plausible(columns: Columns) -> np.ndarray:
+    """Training sees only mentions that have a term, so a rule tells those that match nothing."""
+    likeness = np.maximum(columns["translated cosine"], columns["nearest alias"])
+    in_common = columns["name length"] - columns["name out of order"]
+    return likeness >= np.where(in_common > 1, MIN_LIKENESS, MIN_LIKENESS_BY_ONE_CHARACTER)
+
+
 def select(pool: Pool, trees: forest.Forest) -> tuple[np.ndarray, np.ndarray]:
     """The chance that each candidate is right, and the mask of those taken."""
     rows, taken = np.arange(len(pool.term)), np.zeros(len(pool.term), bool)
-    chances = expit(trees.predict(pool.features(rows, taken)))
+    lag = groups.maximum(pool.mention, pool.first_score) - pool.first_score
+    chances = expit(trees.predict(pool.features(rows, taken)) - FIRST_SHARE * lag)
     best = groups.best_first(pool.mention, chances, 1)
-    best = best[groups.maximum(pool.mention, pool.likeness)[best] >= MIN_LIKENESS]
+    best = best[pool.plausible[best]]
     taken[best] = True
     for _ in range(1, MAX_TERMS):
         rows = pool.others(best, taken)
@@ -163,9 +173,6 @@ def select(pool: Pool, trees: forest.Forest) -> tuple[np.ndarray, np.ndarray]:
         best = rows[leading]
         taken[best], chances[best] = True, chance[leading]
     return chances, taken
-
-
-MIN_LIKENESS = 0
 
 
 def rehearse(pool: Pool, right: np.ndarray, term_counts: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:

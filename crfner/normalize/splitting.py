@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from crfner.normalize.grams import bare
+from crfner.normalize.grams import FIRST_SYMBOL, bare
 
 MIN_ENDING_COUNT = 10
 MIN_ENDING_SHARE = 0.3
@@ -35,9 +35,13 @@ def readings(mention: str, endings: str) -> list[str]:
     >>> readings("1.高血压 2.胃炎肠炎", endings="炎")
     ['1高血压2胃炎肠炎', '高血压', '胃炎肠炎', '胃炎', '肠炎']
     """
-    clauses = [bare(clause) for clause in _BOUNDARY.split(mention)]
+    clauses = [bare(clause) for clause in _BOUNDARY.split(mention) if any(map(str.isalpha, clause))]
     parts = clauses + [part for clause in clauses for part in _cut_after(endings, clause)]
-    return list(dict.fromkeys([bare(mention), *(p for p in parts if len(p) > 1 and not p.isdigit())]))
+    return list(dict.fromkeys([bare(mention), *filter(_may_name_a_term, parts)]))
+
+
+def _may_name_a_term(part: str) -> bool:
+    return len(part) > 1 or part >= chr(FIRST_SYMBOL)
 
 
 def _cut_after(endings: str, clause: str) -> list[str]:

@@ -17,7 +17,7 @@ from crfner.normalize.pipeline import Pipeline
 from crfner.progress import progress
 
 TREE_FOLDS = 3
-QUICK_ROUNDS = 120
+QUICK_ROUNDS = 100
 ENOUGH_PAIRS = 1500
 INVENTED_PER_PAIR = 2  # for each pair short of enough
 INVENTED_PER_TERM = 30
@@ -64,6 +64,7 @@ def _fit_trees(folds: list[Fold], shortlists: list[Shortlist], seed: int) -> tup
         (listed, fold.right(listed.query, listed.term))
         for fold, listed in zip(folds, shortlists, strict=True)
     ]
+    reranker = reranking.fit(labelled, seed)
     steps = []
     for group in progress(range(TREE_FOLDS), "Reranking", unit="fold"):
         others = [batch for number, batch in enumerate(labelled) if number % TREE_FOLDS != group]
@@ -72,7 +73,7 @@ def _fit_trees(folds: list[Fold], shortlists: list[Shortlist], seed: int) -> tup
             pool = selection.Pool(listed, reranking.scores(trees, listed))
             right = fold.right(fold.queries.wholes[pool.mention], pool.term)
             steps += selection.rehearse(pool, right, fold.term_counts)
-    return reranking.fit(labelled, seed), selection.fit(steps, seed)
+    return reranker, selection.fit(steps, seed)
 
 
 def _align(
@@ -80,8 +81,9 @@ def _align(
 ) -> list[Example]:
     """Decide which reading names which term. A part names one term; the whole may name any number."""
     readings = [splitting.readings(mention, endings) for mention, _ in pairs]
-    written = grams.gram_matrix([text for texts in readings for text in texts])
-    vectors = index.vectorise(written.maximum(Memory(index, [], variants).to_term.expected(written)))
+    every = [text for texts in readings for text in texts]
+    written = grams.gram_matrix(every)
+    vectors = index.vectorise(written.maximum(Memory(index, [], variants).expected(every, written)))
     examples, whole = [], 0
     for texts, (_, terms) in zip(readings, pairs, strict=True):
         sources = [0] * len(terms)
