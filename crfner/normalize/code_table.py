@@ -6,8 +6,9 @@ from crfner.atomic import StrPath
 from crfner.errors import CrfnerError
 from crfner.normalize.sheets import is_heading, read_sheet
 
-_CODE = re.compile(r"(?=\D{0,6}\d)[0-9A-Za-z.+*†/_\- ]+")
-_CODE_THEN_NAME = re.compile(r"((?=\D{0,6}\d)[!-+\--:<-~†]+)[\s,;]+(\S.*)", re.DOTALL)
+_CODE_START = r"(?!(?i:icd))(?=[!-~]{0,6}\d)"  # a digit comes soon, but ICD-10 is a heading
+_CODE = re.compile(_CODE_START + r"[0-9A-Za-z.+*†/_\- ]+")
+_CODE_THEN_NAME = re.compile(_CODE_START + r"([!-+\--:<-~†]+)[\s,;]+(\S.*)", re.DOTALL)
 _NAME_THEN_CODE = re.compile(r"(.*\S)[\s,;]+([A-Z]?\d\d[!-~†]*)", re.DOTALL)
 _CODE_HEADING = re.compile(r"码|碼|code|icd|^id$", re.IGNORECASE)
 _SIDE_HEADING = re.compile(
@@ -38,7 +39,7 @@ def read_terms(path: StrPath, encoding: str | None = None) -> dict[str, list[str
 
     table: dict[str, list[str]] = {}
     for row, name in enumerate(names):
-        if name:
+        if any(map(str.isalnum, name)):  # not a blank, or a ruled line
             codes = table.setdefault(name, [])
             code = next(filter(None, (columns[column][row] for column in code_columns)), "")
             if code and code not in codes:

@@ -126,8 +126,8 @@ def _list_crosses(rows: Rows, query: int, term: int, slots: np.ndarray) -> int:
         slots[count] = _slot(_MISSING if is_missing else _SHARED, gram, 0)
         missing[missing_count] = gram
         count, missing_count = count + 1, missing_count + is_missing
-    characters = np.searchsorted(standard, CHARACTER_COLUMNS)  # they sort before the bigrams
-    missing_characters = np.searchsorted(missing[:missing_count], CHARACTER_COLUMNS)
+    characters = int(np.searchsorted(standard, CHARACTER_COLUMNS))  # they sort before the bigrams
+    missing_characters = int(np.searchsorted(missing[:missing_count], CHARACTER_COLUMNS))
 
     for gram in written:
         slots[count] = _slot(_FAMILY, gram, rows.families[term, 0])
@@ -155,10 +155,10 @@ def _cross(kind: int, gram: int, others: np.ndarray, length: int, slots: np.ndar
 @step
 def _slot(kind: int, left: int, right: int) -> int:
     mixed = ((np.int64(left) << 26) + (np.int64(right) << 4) + kind) * 0x2545F4914F6CDD1D
-    return (mixed >> 43) & (SLOTS - 1)
+    return int(mixed >> 43) & (SLOTS - 1)
 
 
 @step
 def _has(sorted_grams: np.ndarray, gram: int) -> bool:
-    position = np.searchsorted(sorted_grams, gram)
+    position = int(np.searchsorted(sorted_grams, gram))
     return position < len(sorted_grams) and sorted_grams[position] == gram

@@ -6,7 +6,7 @@ import numpy as np
 
 from crfner.jit import kernel
 
-_SETTINGS = {
+SETTINGS = {
     "max_bin": 63,
     "use_missing": False,
     "deterministic": True,
@@ -50,8 +50,8 @@ class Forest(NamedTuple):
 def grow(features: np.ndarray, labels: np.ndarray, rounds: int, **settings: Any) -> Forest:
     import lightgbm
 
-    settings = _SETTINGS | settings
-    data = lightgbm.Dataset(features, labels, params=_SETTINGS).construct() if len(labels) > 100 else None
+    settings = SETTINGS | settings
+    data = lightgbm.Dataset(features, labels, params=SETTINGS).construct() if len(labels) > 100 else None
     if data is None or all(data.feature_num_bin(column) < 2 for column in range(features.shape[1])):
         return _flatten([])  # nothing to learn from
     trees = lightgbm.train(settings, data, rounds).dump_model()["tree_info"]

@@ -69,7 +69,7 @@ class Pipeline:
         reranker, selector = Forest(*state["reranker"]), Forest(*state["selector"])
         reranker.check()
         selector.check()
-        return cls(
+        pipeline = cls(
             TermIndex(table, Folding(state["folding"])),
             [Example(*example) for example in state["examples"]],
             [(written, standard) for written, standard in state["variants"]],
@@ -78,3 +78,5 @@ class Pipeline:
             reranker,
             selector,
         )
+        pipeline.run([max(pipeline.index.texts)])  # shows whether the trees fit the features
+        return pipeline
