@@ -10,8 +10,8 @@ PAPER_STEPS = [5.49, 0.15, 0.33, 1.02]
 PAPER_F1 = [PAPER_BEST - sum(PAPER_STEPS[row:]) for row in range(len(MAIN_ROWS))]
 
 NOTES = [
-    "Strict entity scores in percent. In the first five rows a step is over the row above; a row without one "
-    "feature group steps from the full Char-CRF.",
+    "Strict entity scores in percent. In the first five rows a step is over the row above. Below them, "
+    "Char-CRF rows step from the fifth row and a word-level row from the first.",
     "The paper's corpus is private, so this tests its findings, not its absolute scores. Its F1 column is "
     "worked back from its 91.00 and its steps. jieba stands in for its Stanford segmenter.",
     "CWS is a segmenter learnt from the training notes. It sees their entity edges, and so departs from the "
@@ -19,7 +19,7 @@ NOTES = [
 ]
 WITH_CORPORA = (
     f"Rows marked `{FROM_CORPORA}` are the paper's literal set-up: their segmenter learnt from the installed "
-    "segmented corpora alone, less any test text. They step from the first row."
+    "segmented corpora alone, less any test text."
 )
 WITHOUT_CORPORA = (
     "For the paper's literal set-up too, get segmented corpora: `crfner data amttl gts textbook`."
@@ -51,7 +51,7 @@ def step(row: Row, results: dict[Row, Outcome]) -> str:
     if row in MAIN_ROWS:
         before = MAIN_ROWS[MAIN_ROWS.index(row) - 1]
     else:
-        before = MAIN_ROWS[0 if row.segmenter == FROM_CORPORA else -1]
+        before = MAIN_ROWS[0 if row.unit == "word" else -1]
     return f"{results[row].micro.f1 - results[before].micro.f1:+.2f}"
 
 

@@ -8,6 +8,8 @@ from experiments.bench.measure import crfner_command, table, time_process
 from experiments.bench.tagging import PHRASE
 from experiments.bench.workbench import Workbench
 
+WARM_UP_TERMS = 300
+
 Case = tuple[str, str, list[object]]  # the command, what it is given, and its arguments
 
 
@@ -30,9 +32,7 @@ def others(bench: Workbench) -> str:
     ]
     rows = []
     for name, size, arguments in cases:
-        command = crfner_command(*name.split(), *arguments)
-        time_process(command, 1)  # a first run may compile kernels
-        cost = time_process(command, bench.repeats)
+        cost = time_process(crfner_command(*name.split(), *arguments), bench.repeats)
         rows.append([f"`crfner {name}`", size, f"{cost.seconds:.2f} s", f"{cost.megabytes:,.0f} MB"])
     return table("Other commands, whole process", ["command", "input", "time", "peak memory"], rows)
 
@@ -41,7 +41,12 @@ def _normalizing(bench: Workbench) -> list[Case]:
     mentions = [" ".join(entity.text.split()) for document in bench.test for entity in document.entities]
     mention_file, model = bench.folder / "mentions.txt", bench.folder / "normalizer.model"
     mention_file.write_text("\n".join(mentions), "utf-8")
-    terms, size = _code_table(bench.folder)
+    few = _bundled_codes(bench.folder / "few-codes.tsv", WARM_UP_TERMS)
+    time_process(crfner_command("normalize", "train", "--terms", few, "-o", model), 1)  # compiles kernels
+    time_process(crfner_command("normalize", "apply", model, mention_file), 1)
+    terms, size = data_folder() / "yidu_n7k" / "code.txt", "the CHIP 2019 code table"
+    if not terms.is_file():
+        terms, size = _bundled_codes(bench.folder / "codes.tsv"), "the bundled terms"
     return [
         ("normalize train", f"{size}, no pairs", ["--terms", terms, "-o", model]),
         (
@@ -52,11 +57,7 @@ def _normalizing(bench: Workbench) -> list[Case]:
     ]
 
 
-def _code_table(folder: Path) -> tuple[Path, str]:
-    public = data_folder() / "yidu_n7k" / "code.txt"
-    if public.is_file():
-        return public, "the CHIP 2019 code table"
-    terms = term_lists.bundled("clinical").terms
-    path = folder / "codes.tsv"
+def _bundled_codes(path: Path, most: int | None = None) -> Path:
+    terms = term_lists.bundled("clinical").terms[:most]
     path.write_text("".join(f"T{code:05}\t{term}\n" for code, (term, _) in enumerate(terms)), "utf-8")
-    return path, f"{len(terms):,} bundled terms"
+    return path

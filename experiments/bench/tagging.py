@@ -8,7 +8,7 @@ from experiments.bench.measure import at_least, at_most, crfner_command, table, 
 from experiments.bench.workbench import PRESETS, Workbench
 
 SHORT, LONG = 20, 100_000  # characters
-FILE_COPIES = 20  # enough for start-up not to decide the comparison of jobs
+FILE_COPIES = 40  # enough for start-up not to decide the comparison of jobs
 PHRASE = "患者因胸痛3天入院，既往有高血压病史。"
 
 
