@@ -1,6 +1,9 @@
 """The decorator of every Numba kernel."""
 
+import zlib
 from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -10,25 +13,35 @@ from crfner.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy"}
+_njit: Any = partial(numba.njit, nogil=True, error_model="numpy")
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, release the GIL, and keep the machine code for later runs."""
+    # Numba notices a change only in the kernel's own file, not in one that it calls. The name keys its cache.
+    function.__qualname__ += f"_{_kernel_sources()}"
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return _njit(cache=True)(function)
     except RuntimeError:  # neither the installation nor the user's cache folder is writable
-        return numba.njit(**_OPTIONS)(function)
+        return _njit(function)
 
 
 def routine(function: Function) -> Function:
     """A part of a kernel that makes no array, and so can skip the counting of references."""
-    return numba.njit(_nrt=False, **_OPTIONS)(function)
+    return _njit(_nrt=False)(function)
 
 
 def step(function: Function) -> Function:
     """A small part of a kernel, compiled into its callers so that a call costs nothing."""
-    return numba.njit(inline="always", **_OPTIONS)(function)
+    return _njit(inline="always")(function)
+
+
+@cache
+def _kernel_sources() -> str:
+    """A checksum of every module that holds code for Numba."""
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
+    compiled = [source for source in sources if b"from crfner.jit " in source or b"from numba" in source]
+    return f"{zlib.crc32(b''.join(compiled)):08x}"
 
 
 class _CompileNotice(event.Listener):

@@ -11,7 +11,7 @@ from crfner.crf.scheme import Scheme
 from crfner.features.index import FeatureIndex
 
 STEP = 1 / 128  # stored weights are whole multiples of this
-NEGLIGIBLE = 0.02  # a feature with no larger weight is dropped
+NEGLIGIBLE = 0.1  # a feature with no larger weight is dropped
 
 
 @dataclass(frozen=True)
@@ -27,17 +27,13 @@ class Labeller:
         for crf in self.crfs:
             wanted |= (crf.weights.max(axis=1) > NEGLIGIBLE) | (crf.weights.min(axis=1) < -NEGLIGIBLE)
         wanted[0] = True
-        crfs = [Crf(crf.scheme, crf.weights[wanted], crf.transitions) for crf in self.crfs]
-        return Labeller.from_state(Labeller(self.index.keeping(wanted), crfs).state(), crfs[0].scheme)
+        layers = [_stored(crf, np.flatnonzero(wanted)) for crf in self.crfs]
+        return Labeller.from_state(
+            {"index": self.index.keeping(wanted).state(), "layers": layers}, self.crfs[0].scheme
+        )
 
     def state(self) -> State:
-        layers = [
-            {
-                "weights": np.rint(crf.weights[1:, : crf.scheme.size] / STEP).astype(np.int16),
-                "transitions": crf.transitions.astype(np.float32),
-            }
-            for crf in self.crfs
-        ]
+        layers = [_stored(crf, np.arange(self.index.size)) for crf in self.crfs]
         return {"index": self.index.state(), "layers": layers}
 
     @classmethod
@@ -56,3 +52,12 @@ class Labeller:
         if not crfs:
             raise ValueError("there are no weights")
         return cls(index, crfs)
+
+
+def _stored(crf: Crf, rows: np.ndarray) -> State:
+    weights = crf.weights[rows[1:], : crf.scheme.size]
+    weights /= STEP
+    return {
+        "weights": weights.round(out=weights).astype(np.int16),
+        "transitions": crf.transitions.astype(np.float32),
+    }

@@ -64,7 +64,7 @@ def _simplified_forms() -> dict[str, str]:
     from opencc import OpenCC
 
     characters = _characters(_CHINESE_BLOCKS[:3])
-    forms = {}
+    forms: dict[str, str] = {}
     for tables in ("hk2s", "tw2s", "t2s"):
         # One character a line, so that no phrase rule applies.
         converted = OpenCC(tables).convert("\n".join(characters)).split("\n")

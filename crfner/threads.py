@@ -9,17 +9,21 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
-import numba
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    """NUMBA_NUM_THREADS if it is set, as joblib does for its workers; otherwise this process's cores."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(os.environ.get("NUMBA_NUM_THREADS") or cores or 1)
 
 
 class Team:
     """The calling thread and `size - 1` others. By default there is one for each usable core."""
 
     def __init__(self, size: int | None = None) -> None:
-        self.size = size or int(os.environ.get("NUMBA_NUM_THREADS", numba.config.NUMBA_DEFAULT_NUM_THREADS))
+        self.size = size or usable_cores()
         self._others = ThreadPoolExecutor(max(1, self.size - 1))
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -10,6 +10,8 @@ from crfner.cli import main
 settings.register_profile("seeded", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("seeded")
 
+pytest_plugins = ["tests.browser_fixtures"]
+
 REAL_DATA = os.environ.get("CRFNER_DATA")
 
 

@@ -8,7 +8,7 @@ import click
 @click.option("--type", "type_name", metavar="TYPE", help="List the strongest features for this type.")
 @click.option("--text", help="Say why the model labels this text as it does.")
 @click.option("--span", type=(int, int), metavar="START END", help="Explain only this span of --text.")
-@click.option("--top", type=click.IntRange(1), default=10, show_default=True, help="Features in each list.")
+@click.option("--top", type=click.IntRange(1), default=6, show_default=True, help="Features in each list.")
 def explain(
     model: str, type_name: str | None, text: str | None, span: tuple[int, int] | None, top: int
 ) -> None:

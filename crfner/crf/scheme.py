@@ -53,11 +53,11 @@ class Scheme:
         """The labels of `length` units, given spans that do not overlap."""
         start, end, kind = spans.T
         change = np.zeros(length + 1, np.int32)
-        change[start] += self._label(INSIDE, kind)
-        change[end] -= self._label(INSIDE, kind)
+        change[start] += self.label(INSIDE, kind)
+        change[end] -= self.label(INSIDE, kind)
         labels = change[:-1].cumsum(dtype=np.int32)
-        labels[end - 1] = self._label(END, kind)
-        labels[start] = self._label(np.where(end - start == 1, SINGLE, BEGIN), kind)
+        labels[end - 1] = self.label(END, kind)
+        labels[start] = self.label(np.where(end - start == 1, SINGLE, BEGIN), kind)
         return labels
 
     def decode(self, labels: np.ndarray) -> np.ndarray:
@@ -66,7 +66,7 @@ class Scheme:
         end = np.flatnonzero(self._having("SE")[labels]) + 1
         return np.column_stack([start, end, (labels[start] - 1) % self.kinds])
 
-    def _label(self, role: int | np.ndarray, kind: np.ndarray) -> np.ndarray:
+    def label(self, role: int | np.ndarray, kind: int | np.ndarray) -> np.ndarray:
         return label_of.py_func(role, kind, self.kinds)  # type: ignore[attr-defined]
 
     def _having(self, roles: str, outside: bool = False) -> np.ndarray:

@@ -15,8 +15,6 @@ class Mentions:
     """`counts[m + 1]` has a column for each kind, then the occurrences. Row 0 is for other strings."""
 
     def __init__(self, strings: list[str], counts: np.ndarray) -> None:
-        if counts.ndim != 2 or len(counts) != len(strings) + 1:
-            raise ValueError("the counts do not fit the mentions")
         self.strings, self.counts = strings, counts
 
     @classmethod
@@ -31,7 +29,7 @@ class Mentions:
         labelled = [numbers.setdefault(text[start:end], len(numbers) + 1) for start, end, _ in spans.tolist()]
         found = Matcher(list(numbers)).find(codes)
         counts = np.zeros((folds.max() + 1, len(numbers) + 1, kinds + 1), np.int32)
-        np.add.at(counts, (folds[spans[:, 0]], labelled, spans[:, 2]), 1)
+        np.add.at(counts, (folds[spans[:, 0]], np.array(labelled, int), spans[:, 2]), 1)
         np.add.at(counts, (folds[found[:, 0]], found[:, 2] + 1, kinds), 1)
         total = counts.sum(axis=0, dtype=np.int32)
         elsewhere = total - counts

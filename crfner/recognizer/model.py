@@ -175,6 +175,8 @@ class Recognizer:
         types = state["types"]
         if state["may_hold"].shape != (len(types), len(types)):
             raise ValueError("the nesting table does not fit the types")
+        if state["mentions"]["counts"].shape != (len(state["mentions"]["strings"]) + 1, len(types) + 1):
+            raise ValueError("the counts do not fit the mentions and types")
         reader = Reader(
             checked(Settings(**state["settings"])),
             Folding(state["folding"]),

@@ -54,9 +54,10 @@ class Reader:
                     ignored[offset + start : offset + end] = True
         if self.settings.cleaning:
             ignored[self._cleaning.particles(folded)] = True
-        codes, characters = lay_out(folded, ignored)
-        if self.settings.cleaning:
+            codes, characters = lay_out(self._cleaning.levelled(folded), ignored)
             codes = self._cleaning.corrected(codes)
+        else:
+            codes, characters = lay_out(folded, ignored)
         return Layout(text, note_starts, folded, codes, characters)
 
     def read(self, layout: Layout, starts: np.ndarray | None = None) -> Reading:

@@ -3,7 +3,6 @@
 It learns from candidates proposed out of fold, so its scores are calibrated probabilities.
 """
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from crfner.archive import State
 from crfner.features.index import Columns, FeatureIndex
 from crfner.recognizer.candidates import FLOOR
 
-STRENGTH = 0.12  # scikit-learn's C
+PENALTY = 8.0  # on half the sum of the squared weights
 THRESHOLD = 0.28  # F1 peaks well below one half, all the more on notes unlike the training set
 
 
@@ -29,23 +28,20 @@ class Reranker:
     ) -> "Reranker":
         """`right` marks the candidates that are gold spans."""
         index = FeatureIndex.learn(templates, columns, min_count=2)
-        log_odds = _log_odds(probabilities)
-        if right.all() or not right.any():  # nothing to tell apart, so the CRFs' word stands
-            layers = log_odds.shape[1]
-            return cls(index, np.zeros(index.size), np.append(np.full(layers, 1 / layers), 0))
-        weights = _regress(index.features(columns), index.size, log_odds, right)
+        weights = _regress(index.features(columns), index.size, _log_odds(probabilities), right)
         return cls(index, *np.split(weights, [index.size]))
 
     def scores(self, columns: Columns, probabilities: np.ndarray) -> np.ndarray:
         odds = (_log_odds(probabilities) * self.slopes[:-1]).sum(axis=1) + self.slopes[-1]
-        return 1 / (1 + np.exp(-odds - self.weights.take(self.index.features(columns)).sum(axis=1)))
+        odds += self.weights.take(self.index.features(columns)).sum(axis=1)
+        return _logistic(odds)
 
     def state(self) -> State:
         return vars(self) | {"index": self.index.state()}
 
     @classmethod
     def from_state(cls, state: State) -> "Reranker":
-        reranker = cls(**state | {"index": FeatureIndex.from_state(state["index"])})
+        reranker = cls(FeatureIndex.from_state(state["index"]), state["weights"], state["slopes"])
         if reranker.weights.shape != (reranker.index.size,):
             raise ValueError("the reranker's weights do not fit its features")
         return reranker
@@ -57,16 +53,29 @@ def _log_odds(probabilities: np.ndarray) -> np.ndarray:
 
 
 def _regress(features: np.ndarray, size: int, log_odds: np.ndarray, right: np.ndarray) -> np.ndarray:
-    from scipy import sparse
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
+    """The weights, slopes and intercept. Importing scikit-learn would take longer than this does."""
+    from scipy import optimize, sparse
     from threadpoolctl import threadpool_limits
 
-    known = (features > 0).astype(np.float32).ravel()
-    row_starts = np.arange(0, features.size + 1, features.shape[1])
-    present = sparse.csr_array((known, features.ravel(), row_starts), (len(features), size))
-    evidence = sparse.hstack([present, log_odds.astype(np.float32)], format="csr")
-    # One thread, since the order of BLAS's sums would otherwise depend on the cores.
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fitted = LogisticRegression(C=STRENGTH, max_iter=200).fit(evidence, right)
-    return np.append(fitted.coef_, fitted.intercept_).astype(np.float32)
+    row_starts = np.arange(0, features.size + 1, features.shape[1], np.int32)
+    present = sparse.csr_array(
+        ((features > 0).ravel() * 1.0, features.ravel(), row_starts), (len(right), size)
+    )
+    dense = np.column_stack([log_odds, np.ones(len(right))])
+
+    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = present @ parameters[:size] + dense @ parameters[size:]
+        error = _logistic(odds) - right
+        loss = (np.logaddexp(0, odds) - odds * right).sum() + PENALTY / 2 * parameters @ parameters
+        return loss, np.append(error @ present, error @ dense) + PENALTY * parameters
+
+    start = np.zeros(size + dense.shape[1])
+    with threadpool_limits(1):  # the order of BLAS's sums would otherwise depend on the cores
+        best = optimize.minimize(
+            loss_and_gradient, start, method="L-BFGS-B", jac=True, options={"ftol": 1e-5}
+        )
+    return best.x.astype(np.float32)
+
+
+def _logistic(odds: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(odds / 2)) / 2  # this form cannot overflow

@@ -62,8 +62,8 @@ def train(
     if rules is not None and not settings.classical:
         raise CrfnerError("Only the tcm preset reads cleaning rules.")
     documents = training_documents(documents)
-    lists = _term_lists(settings, lexicons, installed_lexicons)
-    reader, known_cues = _reader(settings, lists, rules), Cues.load(cues)
+    lexicon, list_sizes = _lexicon(settings, lexicons, installed_lexicons)
+    reader, known_cues = _reader(settings, lexicon, rules), Cues.load(cues)
     corpus = Corpus.of(documents, reader)
     require("type in the priority", settings.priority, corpus.types)
 
@@ -83,7 +83,7 @@ def train(
         "entities": len(corpus.gold),
         "unrepresented": fitted.unrepresented,
         "fingerprint": corpus.fingerprint,
-        "term_lists": [[name, len(terms)] for name, terms in lists],
+        "term_lists": list_sizes,
     }
     return Recognizer(
         corpus.types,
@@ -105,9 +105,8 @@ def learn_segmentation(
 ) -> Segmentation:
     """The segmenter that `train` would learn, to share between several runs on the same documents."""
     settings = choose("paper", trainer=trainer, seed=seed)
-    return _segmentation(
-        Corpus.of(training_documents(documents), _reader(settings, [], None)), settings, segmented
-    )
+    reader = _reader(settings, Lexicon.build([], standard_folding(), term_lists.UNTYPED))
+    return _segmentation(Corpus.of(training_documents(documents), reader), settings, segmented)
 
 
 def _segmentation(
@@ -120,15 +119,17 @@ def _segmentation(
     return from_notes(corpus, settings)
 
 
-def _term_lists(settings: Settings, own: Paths, installed: bool) -> list[term_lists.TermList]:
+def _lexicon(settings: Settings, own: Paths, installed: bool) -> tuple[Lexicon, list[tuple[str, int]]]:
+    """The lexicon, and the name and size of each list in it."""
     lists = [term_lists.bundled(name) for name in settings.term_lists]
     lists += term_lists.installed() if installed else []
     lists += map(term_lists.read_term_list, [own] if isinstance(own, str | os.PathLike) else own)
-    log.info("Term lists: " + ", ".join(f"{name} ({len(terms):,})" for name, terms in lists) + ".")
-    return lists
+    sizes = [(name, len(terms)) for name, terms in lists]
+    log.info("Term lists: " + (", ".join(f"{name} ({size:,})" for name, size in sizes) or "none") + ".")
+    terms = [term for _, terms in lists for term in terms]
+    return Lexicon.build(terms, standard_folding(), term_lists.UNTYPED), sizes
 
 
-def _reader(settings: Settings, lists: list[term_lists.TermList], rules: StrPath | None) -> Reader:
+def _reader(settings: Settings, lexicon: Lexicon, rules: StrPath | None = None) -> Reader:
     folding = standard_folding()
-    lexicon = Lexicon.build([term for _, terms in lists for term in terms], folding, term_lists.UNTYPED)
     return Reader(settings, folding, lexicon, load_rules(folding, rules) if settings.classical else {})

@@ -19,7 +19,7 @@ from crfner.text import Folding
 TEMPLATES = ["char", "char[-1]", "char[1]"]
 TEMPLATES += ["char[-2] char[-1]", "char[-1] char", "char char[1]", "char[1] char[2]"]
 SCHEME = Scheme(kinds=1, gaps=False)
-SCHEDULE = Schedule(rate=0.3, dropout=0.1, margin=1, tolerance=0.5)
+SCHEDULE = Schedule(rate=0.3, dropout=0.1, margin=1, tolerance=0.9)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class ClinicalSegmenter:
         codes, units = lay_out(folding.codes(text))
         if not len(units.sentences):
             raise CrfnerError("The segmented corpus holds no words.")
-        index, examples = _examples(codes, units.sentences, is_start[units.starts])
+        index, examples = _examples(codes, units.sentences, is_start[units.starts], min_count=1)
         return cls(Labeller(index, [Trainer(trainer, SCHEDULE, seed).train(examples)]).pruned())
 
     @classmethod
@@ -58,7 +58,7 @@ class ClinicalSegmenter:
 
         A recogniser that trained on cuts learnt from its own labels would trust them too much.
         """
-        index, examples = _examples(codes, sentences, starts)
+        index, examples = _examples(codes, sentences, starts, min_count=2)
         if len(set(folds)) == 1:
             segmenter = cls(Labeller(index, [Trainer(trainer, SCHEDULE, seed).train(examples)]).pruned())
             return segmenter, segmenter.starts(codes, sentences)
@@ -92,8 +92,10 @@ def with_sentence_edges(starts: np.ndarray, sentences: np.ndarray) -> np.ndarray
     return starts
 
 
-def _examples(codes: np.ndarray, sentences: np.ndarray, starts: np.ndarray) -> tuple[FeatureIndex, Examples]:
-    index = FeatureIndex.learn(TEMPLATES, {"char": codes})
+def _examples(
+    codes: np.ndarray, sentences: np.ndarray, starts: np.ndarray, min_count: int
+) -> tuple[FeatureIndex, Examples]:
+    index = FeatureIndex.learn(TEMPLATES, {"char": codes}, min_count)
     labels = word_labels(with_sentence_edges(starts.copy(), sentences))
     return index, Examples(SCHEME, index.features({"char": codes}), index.size, labels, sentences)
 

@@ -1,0 +1,70 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crfner.crf.scheme import Scheme
+
+# Four and nine kinds need two and three blocks of labels.
+CASES = [
+    (kinds, length)
+    for kinds, lengths in {1: (1, 2, 6), 2: (1, 5), 4: (4,), 9: (3,)}.items()
+    for length in lengths
+]
+
+
+def span_probabilities(scheme, paths, probabilities):
+    total = Counter()
+    for path, probability in zip(paths, probabilities, strict=True):
+        for span in scheme.decode(path).tolist():
+            total[tuple(span)] += probability
+    return total
+
+
+@pytest.mark.parametrize(("kinds", "length"), CASES)
+@pytest.mark.parametrize("gaps", [True, False])
+def test_viterbi_finds_the_best_legal_path(random_crf, every_path, kinds, length, gaps):
+    for seed in range(3):
+        crf, features, sentences = random_crf(seed, kinds, length, gaps)
+        paths, probabilities = every_path(crf, features)
+        assert crf.best_labels(features, sentences).tolist() == paths[probabilities.argmax()].tolist()
+
+
+@pytest.mark.parametrize(("kinds", "length"), CASES)
+def test_span_probabilities_match_brute_force(random_crf, every_path, kinds, length):
+    crf, features, sentences = random_crf(7, kinds, length)
+    expected = span_probabilities(crf.scheme, *every_path(crf, features))
+
+    spans, scores = crf.best_spans(features, sentences)
+    assert spans.tolist() == crf.scheme.decode(crf.best_labels(features, sentences)).tolist()
+    assert scores == pytest.approx([expected[tuple(span)] for span in spans.tolist()], rel=1e-3)
+
+    spans, scores = crf.likely_spans(features, sentences, 0.01)
+    likely = {span: probability for span, probability in expected.items() if probability >= 0.01}
+    assert dict(zip(map(tuple, spans.tolist()), scores, strict=True)) == pytest.approx(likely, rel=1e-3)
+
+
+@pytest.mark.parametrize("spread", [1.5, 40])
+def test_long_sentences_and_huge_weights_stay_legal_and_finite(random_crf, spread):
+    crf, features, sentences = random_crf(0, 25, 20_000, spread=spread)
+    labels = crf.best_labels(features, sentences)
+    assert crf.scheme.legal()[labels[:-1], labels[1:]].all()
+    _, scores = crf.best_spans(features, sentences)
+    assert len(scores) and ((scores >= 0) & (scores <= 1)).all()
+
+
+def test_six_types_have_193_legal_transitions():
+    assert Scheme(6).legal().sum() == 193
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(1, 4), st.integers(0, 2)), min_size=1))
+def test_spans_survive_the_trip_through_labels(steps):
+    spans, end = [], 0
+    for gap, length, kind in steps:
+        spans.append([end + gap, end := end + gap + length, kind])
+    scheme = Scheme(3)
+    labels = scheme.encode(np.array(spans), end + 1)
+    assert scheme.legal()[labels[:-1], labels[1:]].all()
+    assert scheme.decode(labels).tolist() == spans
