@@ -36,7 +36,9 @@ _ACCURATE = Settings(
     nesting="auto",
     term_lists=("clinical", "tcm"),
 )
-_TCM = replace(_ACCURATE, preset="tcm", classical=True, cleaning=("particles", "corrections", "cuts", "pos"))
+_TCM = replace(
+    _ACCURATE, preset="tcm", classical=True, cleaning=("particles", "corrections", "cuts", "pos", "pauses")
+)
 
 PRESETS = {settings.preset: settings for settings in (_ACCURATE, _PAPER, _TCM)}
 

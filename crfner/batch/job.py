@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from crfner.atomic import StrPath
@@ -23,11 +24,15 @@ class Job:
     def load(self) -> Pipeline:
         return Pipeline.load(self.model, self.normalizers, self.min_score)
 
+    @cached_property
+    def loaded(self) -> Pipeline:
+        return self.load()
+
     def files(self) -> list[StrPath]:
         return [self.model, *self.normalizers.values()]
 
     def absolute(self) -> "Job":
-        """The same job for a process with another working folder."""
+        """The same job, with nothing loaded, for a process that may have another working folder."""
         normalizers = {name: Path(path).resolve() for name, path in self.normalizers.items()}
         return Job(Path(self.model).resolve(), normalizers, self.min_score)
 

@@ -33,7 +33,7 @@ def run(
     remaining = batches(documents)
     first = list(islice(remaining, 2))
     if jobs > 1 and len(first) > 1:  # a single batch is not worth starting a process for
-        return _in_workers(job, chain(first, remaining), finish, jobs)
+        return _in_workers(job.absolute(), chain(first, remaining), finish, jobs)
     pipeline = _settle_in(job)
     known: KnownTerms = {}
     return ((batch, finish(pipeline.tag(batch, known))) for batch in chain(first, remaining))
@@ -41,7 +41,7 @@ def run(
 
 def _settle_in(job: Job) -> Pipeline:
     """Load the models, and ready this process for a long run. Together the steps save a fifth of its time."""
-    pipeline = job.load()
+    pipeline = job.loaded
     gc.freeze()  # the collector need not walk Numba's many objects again and again
     bytes(30 * 1024**2)  # once a block this large is freed, glibc keeps each batch's memory for the next
     return pipeline

@@ -1,4 +1,4 @@
-"""The paper's four cleaning steps. They change what the features see, never the user's text."""
+"""The paper's cleaning, and a step for pauses. It changes what the features see, never the user's text."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -9,7 +9,10 @@ from crfner.classical.rules import Rules
 from crfner.segment.general import pos_name, pos_number
 from crfner.text import to_codes, to_text
 
-STEPS = ("particles", "corrections", "cuts", "pos")
+PAPER_STEPS = ("particles", "corrections", "cuts", "pos")
+STEPS = (*PAPER_STEPS, "pauses")
+
+_PAUSES = to_codes("。,、;:∶!? ")  # after folding
 
 
 def any_of(phrases: Iterable[str]) -> str:
@@ -20,7 +23,7 @@ def any_of(phrases: Iterable[str]) -> str:
 class Cleaning:
     def __init__(self, rules: Rules, steps: Collection[str]) -> None:
         particles, corrections, cuts = (rules[step] if step in steps else [] for step in STEPS[:3])
-        self._collapses_tags = "pos" in steps
+        self._collapses_tags, self._levels_pauses = "pos" in steps, "pauses" in steps
         self._particles = re.compile(any_of(rule.removeprefix("!") for rule in particles))
         self._meant = {
             written: meant for written, meant in map(str.split, corrections) if len(written) == len(meant)
@@ -28,6 +31,10 @@ class Cleaning:
         self._miswritings = re.compile(any_of(self._meant))
         self._pieces = {rule.replace("/", ""): rule.split("/") for rule in cuts}
         self._ambiguous = re.compile(any_of(self._pieces))
+
+    def levelled(self, codes: np.ndarray) -> np.ndarray:
+        """Every pause becomes a comma. The marks are an editor's, and some editors use 。 throughout."""
+        return np.where(np.isin(codes, _PAUSES), np.int32(ord(",")), codes) if self._levels_pauses else codes
 
     def particles(self, codes: np.ndarray) -> list[int]:
         """The offsets of the particles and interjections. A longer match is a phrase that keeps its own."""
@@ -47,6 +54,5 @@ class Cleaning:
             return tags
         distinct, positions = np.unique(tags, return_inverse=True)
         initials = [pos_name(tag)[:1] for tag in distinct.tolist()]
-        return np.array([pos_number(initial) * (initial in "nadv") for initial in initials], np.int32)[
-            positions
-        ]
+        kept = [pos_number(initial) if initial in "nadv" else 0 for initial in initials]
+        return np.array(kept, np.int32)[positions]

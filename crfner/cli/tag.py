@@ -68,13 +68,13 @@ def tag(
     else:
         if not inputs and not texts and sys.stdin.isatty():
             raise click.UsageError("Name an INPUT, give --text, or pipe notes in.")
-        from crfner import formats
+        from crfner.batch.books import stream_for
         from crfner.batch.files import check_paths, choose_format, tag_records
         from crfner.document import Document
 
         to = choose_format(output, to)
         check_paths(job, inputs, output or "-", to)
         typed = [Document(str(number), text) for number, text in enumerate(texts, 1)]
-        bad = tag_records(job, typed or formats.stream(inputs or "-", **reading), output or "-", to, jobs)
+        bad = tag_records(job, typed or stream_for(job, inputs or ["-"], **reading), output or "-", to, jobs)
     if bad:
         raise CrfnerError(f"Records left untagged: {bad:,}. All the others were tagged.")
