@@ -11,7 +11,6 @@ from crfner.crf.scheme import Scheme
 from crfner.features.index import FeatureIndex
 
 STEP = 1 / 128  # stored weights are whole multiples of this
-NEGLIGIBLE = 0.1  # a feature with no larger weight is dropped
 
 
 @dataclass(frozen=True)
@@ -21,11 +20,11 @@ class Labeller:
     index: FeatureIndex
     crfs: list[Crf]
 
-    def pruned(self) -> "Labeller":
-        """As it will be stored, so that a model tags the same before and after saving."""
+    def pruned(self, negligible: float) -> "Labeller":
+        """Without the features that have no larger weight, and rounded as it will be stored."""
         wanted = np.zeros(self.index.size, bool)
         for crf in self.crfs:
-            wanted |= (crf.weights.max(axis=1) > NEGLIGIBLE) | (crf.weights.min(axis=1) < -NEGLIGIBLE)
+            wanted |= (crf.weights.max(axis=1) > negligible) | (crf.weights.min(axis=1) < -negligible)
         wanted[0] = True
         layers = [_stored(crf, np.flatnonzero(wanted)) for crf in self.crfs]
         return Labeller.from_state(
@@ -55,9 +54,9 @@ class Labeller:
 
 
 def _stored(crf: Crf, rows: np.ndarray) -> State:
-    weights = crf.weights[rows[1:], : crf.scheme.size]
-    weights /= STEP
-    return {
-        "weights": weights.round(out=weights).astype(np.int16),
-        "transitions": crf.transitions.astype(np.float32),
-    }
+    # A part at a time: a float copy of all the weights would set the peak of training's memory.
+    parts = [
+        np.rint(crf.weights[part, : crf.scheme.size] / STEP).astype(np.int16)
+        for part in np.array_split(rows[1:], 16)
+    ]
+    return {"weights": np.concatenate(parts), "transitions": crf.transitions.astype(np.float32)}

@@ -9,6 +9,7 @@ from crfner.archive import State
 from crfner.matching import Matcher, longest_matches, lower_latin
 from crfner.text import Folding, to_text
 
+WHOLE_CORPUS = 200_000  # only training reads so much at once, and it needs the automaton's memory back
 LONGEST_PART = 6  # few words are longer, and the set of parts would grow with the square
 
 
@@ -18,7 +19,7 @@ class Lexicon:
     def __init__(self, terms: list[str], kinds: np.ndarray, kind_names: list[str]) -> None:
         if kinds.shape != (len(terms),) or np.any((kinds < 1) | (kinds >= len(kind_names))):
             raise ValueError("the kinds do not fit the terms")
-        self.matcher, self.kinds, self.kind_names = Matcher(terms), kinds.astype(np.int32), kind_names
+        self.terms, self.kinds, self.kind_names = terms, kinds.astype(np.int32), kind_names
 
     @classmethod
     def build(cls, typed_terms: Sequence[tuple[str, str]], folding: Folding, untyped: str) -> "Lexicon":
@@ -36,9 +37,14 @@ class Lexicon:
             list(types_of), np.array([numbers[types] for types in types_of.values()], np.int32), ["", *names]
         )
 
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.terms)
+
     def longest(self, codes: np.ndarray) -> np.ndarray:
         """See `longest_matches`."""
-        return longest_matches(self.matcher.find(codes), self.kinds, len(codes))
+        matcher = Matcher(self.terms) if len(codes) > WHOLE_CORPUS else self._matcher
+        return longest_matches(matcher.find(codes), self.kinds, len(codes))
 
     def kind_of(self, word: str) -> int:
         """The kind of the term `word`, or 0."""
@@ -49,7 +55,7 @@ class Lexicon:
 
     @cached_property
     def _kinds_by_term(self) -> dict[str, int]:
-        return dict(zip(map(str.lower, self.matcher.terms), self.kinds.tolist(), strict=True))
+        return dict(zip(map(str.lower, self.terms), self.kinds.tolist(), strict=True))
 
     @cached_property
     def _parts(self) -> set[str]:
@@ -57,7 +63,7 @@ class Lexicon:
         return {term[i : i + n] for term in self._kinds_by_term for n in lengths for i in range(len(term))}
 
     def state(self) -> State:
-        return {"terms": "\n".join(self.matcher.terms), "kinds": self.kinds, "kind_names": self.kind_names}
+        return {"terms": "\n".join(self.terms), "kinds": self.kinds, "kind_names": self.kind_names}
 
     @classmethod
     def from_state(cls, state: State) -> "Lexicon":

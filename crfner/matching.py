@@ -15,7 +15,6 @@ class Matcher:
     """Finds folded terms, whatever the case of their Latin letters. A term is known by its position."""
 
     def __init__(self, terms: Sequence[str]) -> None:
-        self.terms = terms
         self.lengths = np.fromiter(map(len, terms), np.int32, len(terms))
         self._automaton = ahocorasick.Automaton(ahocorasick.STORE_INTS)
         spelling, ends = _spell(to_codes("".join(terms))), (2 * self.lengths.cumsum()).tolist()
@@ -25,7 +24,7 @@ class Matcher:
 
     def find(self, codes: np.ndarray) -> np.ndarray:
         """Every match, as rows of (start, end, term), in order of end."""
-        hits = self._automaton.iter(_spell(codes)) if self.terms else ()  # an empty automaton raises
+        hits = self._automaton.iter(_spell(codes)) if len(self.lengths) else ()  # an empty automaton raises
         return _as_spans(np.fromiter(chain.from_iterable(hits), np.int64), self.lengths)
 
 

@@ -11,7 +11,7 @@ from crfner.data.download import download
 from crfner.data.segmented import Sentence, installed_segmented, read_segmented
 from crfner.evaluation.counts import Counts
 from crfner.progress import log
-from crfner.segment.clinical import ClinicalSegmenter, with_sentence_edges
+from crfner.segment.clinical import ClinicalSegmenter, segmenter_trainer, with_sentence_edges
 from crfner.segment.general import jieba_starts
 from crfner.sentences import lay_out
 from crfner.text import standard_folding
@@ -47,7 +47,7 @@ def folds(sentences: list[Sentence]) -> list[Split]:
 def compare(train: list[Sentence], test: list[Sentence], trainer: str) -> dict[str, Counts]:
     tested = set(map("".join, test))
     unseen = [words for words in train if "".join(words) not in tested]
-    clinical = ClinicalSegmenter.from_words(unseen, standard_folding(), trainer, seed=0)
+    clinical = ClinicalSegmenter.from_words(unseen, standard_folding(), segmenter_trainer(trainer, seed=0))
     return {
         "jieba": word_counts(lambda codes, _: jieba_starts(codes), test),
         "clinical": word_counts(clinical.starts, test),

@@ -10,7 +10,7 @@ from crfner.crf.model import Crf, Examples
 from crfner.errors import CrfnerError
 from crfner.progress import progress
 
-L1, L2, ITERATIONS = 0.1, 0.1, 100
+L1, L2, ITERATIONS = 0.02, 0.3, 100
 
 
 def train(examples: Examples) -> Crf:

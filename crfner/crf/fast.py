@@ -13,15 +13,16 @@ import numpy as np
 from crfner.crf import lanes
 from crfner.crf.chain import Chain, build_chain
 from crfner.crf.gradient import Gradients, compute_gradients
-from crfner.crf.lanes import LANES, Lanes, greatest, load, maximum, splat, sqrt, store
+from crfner.crf.lanes import LANES, load, splat, sqrt, store, total
 from crfner.crf.model import Crf, Examples
-from crfner.jit import kernel, step
+from crfner.jit import kernel
 from crfner.progress import progress
 from crfner.threads import Team
 
 MAX_PASSES = 50
 LEAST_UNITS = 100_000  # on a small corpus the loss is too noisy to stop by any sooner
 DAMPING = 0.1  # added to the squared gradients, so that a first tiny gradient makes a tiny step
+CHAIN_RATE = 0.4  # each transition has its own sum of squares, so it would take longer steps than a row
 BATCH_GROWTH = 3  # a batch has this many units for each square root of the units seen so far
 UNITS_PER_THREAD = 600  # fewer do not repay waking a thread
 NEGLIGIBLE = 0.005  # a unit with no larger gradient makes no update
@@ -29,10 +30,10 @@ NEGLIGIBLE = 0.005  # a unit with no larger gradient makes no update
 
 @dataclass(frozen=True)
 class Schedule:
-    rate: float = 0.1
-    dropout: float = 0.0  # the share of features hidden at each visit
-    margin: float = 0.0
-    tolerance: float = 0.1  # stop once a pass lowers the loss by less than this share
+    rate: float
+    dropout: float  # the share of features hidden at each visit
+    margin: float  # by which the gold label should win
+    tolerance: float  # stop once a pass lowers the loss by less than this share
 
 
 def train(examples: Examples, schedule: Schedule, seed: int, team: Team) -> Crf:
@@ -45,6 +46,7 @@ def train(examples: Examples, schedule: Schedule, seed: int, team: Team) -> Crf:
             break
         previous = loss
     learner.run_pass(cooling=True)
+    learner.weights[:, -1] = 0
     scheme = examples.scheme
     transitions = learner.chain.scores[: scheme.size, : scheme.size]
     return Crf(scheme, learner.weights, np.where(scheme.legal(), transitions, 0))
@@ -56,7 +58,7 @@ class _Learner:
         self.random = np.random.default_rng(seed)
         self.units_seen = 0
         size = examples.scheme.size
-        self.weights, self.squares = lanes.zeros(examples.rows, size), lanes.zeros(examples.rows, size)
+        self.weights = lanes.zeros(examples.rows, size)
         self.chain = build_chain(np.zeros((size, size)), examples.scheme)
         self.chain_squares = np.zeros_like(self.chain.scores)
 
@@ -116,7 +118,7 @@ class _Learner:
             )
 
         def apply(share: int) -> None:
-            _update_weights(self.weights, self.squares, out.kept, out.by_label[:units], rate, share, shares)
+            _update_weights(self.weights, out.kept, out.by_label[:units], rate, share, shares)
 
         self.team.map(find, range(shares))
         self.team.map(apply, range(shares))
@@ -125,29 +127,26 @@ class _Learner:
 
 @kernel
 def _update_weights(
-    weights: np.ndarray,
-    squares: np.ndarray,
-    kept: np.ndarray,
-    gradient: np.ndarray,
-    rate: float,
-    share: int,
-    shares: int,
+    weights: np.ndarray, kept: np.ndarray, gradient: np.ndarray, rate: float, share: int, shares: int
 ) -> None:
-    blocks = weights.shape[1] // LANES
+    """A row has one sum of squared gradients. It lives, negated, in the row's last column: 1 + 4 * kinds
+    labels always leave that as padding, and a low score there disturbs nothing."""
+    blocks, last = weights.shape[1] // LANES, weights.shape[1] - 1
     for t in range(len(gradient)):
-        steepest = splat(0)
+        squares = splat(0)
         for block in range(blocks):
-            steepest = maximum(steepest, splat(0) - load(gradient, t, block))
-        if greatest(steepest) < NEGLIGIBLE:
+            squares += load(gradient, t, block) * load(gradient, t, block)
+        square = total(squares)
+        if square < NEGLIGIBLE**2:
             continue
         for k in range(share, kept.shape[1], shares):
             row = kept[t, k]
             if row:
+                history = square - weights[row, last]
+                stride = splat(np.float32(rate) / np.sqrt(history + np.float32(DAMPING)))
                 for block in range(blocks):
-                    slope = load(gradient, t, block)
-                    square = load(squares, row, block) + slope * slope
-                    store(squares, row, block, square)
-                    _descend(weights, row, block, splat(rate) * slope, square)
+                    store(weights, row, block, load(weights, row, block) - stride * load(gradient, t, block))
+                weights[row, last] = -history
 
 
 @kernel
@@ -161,11 +160,7 @@ def _update_chain(chain: Chain, squares: np.ndarray, gradients: np.ndarray, rate
                 part = load(gradients, s, x * blocks + block)
                 slope, square = slope + part, square + part * part
             store(squares, x, block, square)
-            _descend(chain.scores, x, block, splat(rate) * slope, square)
+            change = splat(rate * CHAIN_RATE) * slope / sqrt(square + splat(DAMPING))
+            store(chain.scores, x, block, load(chain.scores, x, block) - change)
             for y in range(block * LANES, (block + 1) * LANES):
                 chain.factors[x, y] = chain.factors_back[y, x] = np.exp(chain.scores[x, y])
-
-
-@step
-def _descend(weights: np.ndarray, row: int, block: int, slope: Lanes, square: Lanes) -> None:
-    store(weights, row, block, load(weights, row, block) - slope / sqrt(square + splat(DAMPING)))

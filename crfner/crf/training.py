@@ -20,6 +20,11 @@ class Trainer:
     schedule: Schedule
     seed: int
 
+    @property
+    def negligible(self) -> float:
+        """The weight below which a feature can go. CRFsuite's L1 penalty has already made that choice."""
+        return 0.0 if self.name == "crfsuite" else 0.1
+
     def train(self, examples: Examples, threads: int | None = None) -> Crf:
         if self.name == "crfsuite":
             return crfsuite.train(examples)
@@ -27,9 +32,12 @@ class Trainer:
             return fast.train(examples, self.schedule, self.seed, team)
 
     def train_in_folds(
-        self, examples: Examples, folds: np.ndarray, predict: Callable[[Crf, np.ndarray], Prediction]
+        self,
+        examples: Examples,
+        folds: np.ndarray,
+        predict: Callable[[Crf, np.ndarray, np.ndarray], Prediction],
     ) -> tuple[Crf, list[Prediction]]:
-        """Train once without each fold, and `predict` that fold's sentences, which the model has not seen.
+        """Train once without each fold, and call `predict(crf, features, sentences)` on the unseen fold.
 
         Returns the mean of the models, which has learnt from every sentence, and the predictions.
         """
@@ -40,7 +48,7 @@ class Trainer:
                 rest = examples._replace(sentences=examples.sentences[folds != fold])
                 trainer = replace(self, seed=self.seed * len(numbers) + fold)
                 crf = trainer.train(rest, threads=max(1, team.size // len(numbers)))
-                return crf, predict(crf, examples.sentences[folds == fold])
+                return crf, predict(crf, examples.features, examples.sentences[folds == fold])
 
             results = team.map(without, numbers)
         first = results[0][0]

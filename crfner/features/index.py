@@ -134,6 +134,8 @@ def _grams(
     keys = np.empty(matrix.shape[1] - 2 * REACH, np.int64)
     _keys(matrix, shapes, shape, 0, keys)
     distinct, counts = np.unique(keys, return_counts=True)
+    if shapes[shape, 2, 0] >= 0:  # a gram of three parts that occurs once is not worth its row
+        min_count = max(min_count, 2)
     distinct = distinct[counts >= min_count]
     numbers = np.empty(len(keys), np.int32)
     look_up(build_table(distinct), keys, numbers)

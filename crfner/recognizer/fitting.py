@@ -1,11 +1,12 @@
 """Fitting the weights: a CRF for each layer of gold spans, then the reranker."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from crfner.crf.fast import Schedule
-from crfner.crf.model import Crf, Examples
+from crfner.crf.model import Examples
 from crfner.crf.scheme import Scheme
 from crfner.crf.training import Trainer
 from crfner.errors import CrfnerError
@@ -15,14 +16,14 @@ from crfner.labeller import Labeller
 from crfner.presets import Settings
 from crfner.progress import log
 from crfner.recognizer import nesting
-from crfner.recognizer.candidates import Candidates, Proposal, merge, propose, span_keys
+from crfner.recognizer.candidates import merge, propose, span_keys
 from crfner.recognizer.corpus import Corpus
 from crfner.recognizer.evidence import span_columns
 from crfner.recognizer.mentions import Mentions
 from crfner.recognizer.reader import Reading
 from crfner.recognizer.reranker import Reranker
 
-SCHEDULE = Schedule(rate=0.08, dropout=0.25, margin=2, tolerance=0.1)
+SCHEDULE = Schedule(rate=0.24, dropout=0.25, margin=2, tolerance=0.1)
 LEAST_SPANS_TO_RERANK = 300  # with fewer, the folds are too small to learn from
 
 
@@ -45,22 +46,24 @@ def fit(corpus: Corpus, reading: Reading, settings: Settings) -> Fit:
     layout, folds = corpus.layout, corpus.character_folds()
     mentions, elsewhere = Mentions.in_folds(layout.codes, layout.characters.align(corpus.gold), kinds, folds)
 
-    # Where a reranker knows whole strings, features seen once add nothing; alone, the CRF needs them.
-    reranks = bool(settings.span_features) and len(spans) >= LEAST_SPANS_TO_RERANK and corpus.folds.any()
-    index = FeatureIndex.learn(templates.of_units(settings), reading.columns, min_count=2 if reranks else 1)
-    features, scheme = index.features(reading.columns), Scheme(kinds)
-    examples = [
-        Examples(
-            scheme, features, index.size, scheme.encode(spans[layer], len(features)), reading.units.sentences
-        )
-        for layer in layers
-    ]
     trainer = Trainer(settings.trainer, SCHEDULE, settings.seed)
+    reranks = bool(settings.span_features) and len(spans) >= LEAST_SPANS_TO_RERANK and corpus.folds.any()
+    # Where a reranker knows whole strings, features seen once add nothing; alone, the CRF needs them.
+    index = FeatureIndex.learn(templates.of_units(settings), reading.columns, min_count=2 if reranks else 1)
+
+    def examples() -> Iterator[Examples]:
+        features, scheme = index.features(reading.columns), Scheme(kinds)
+        for layer in layers:
+            labels = scheme.encode(spans[layer], len(features))
+            yield Examples(scheme, features, index.size, labels, reading.units.sentences)
+
     if not reranks:
-        labeller = Labeller(index, [trainer.train(layer) for layer in examples]).pruned()
+        labeller = Labeller(index, [trainer.train(layer) for layer in examples()]).pruned(trainer.negligible)
         return Fit(labeller, None, may_hold, mentions, unrepresented)
 
-    labeller, candidates = _train_in_folds(trainer, index, examples, corpus.folds)
+    trained = [trainer.train_in_folds(layer, corpus.folds, propose) for layer in examples()]
+    labeller = Labeller(index, [crf for crf, _ in trained]).pruned(trainer.negligible)
+    candidates = merge([proposals for _, proposals in trained])
     counts = elsewhere[folds[candidates.spans[:, 0]], mentions.numbers(layout.codes, candidates.spans)]
     reranker = Reranker.train(
         templates.of_spans(settings),
@@ -69,16 +72,6 @@ def fit(corpus: Corpus, reading: Reading, settings: Settings) -> Fit:
         right=np.isin(span_keys(candidates.spans), span_keys(spans)),
     )
     return Fit(labeller, reranker, may_hold, mentions, unrepresented)
-
-
-def _train_in_folds(
-    trainer: Trainer, index: FeatureIndex, layers: list[Examples], folds: np.ndarray
-) -> tuple[Labeller, Candidates]:
-    def held_out(crf: Crf, sentences: np.ndarray) -> Proposal:
-        return propose(crf, layers[0].features, sentences)
-
-    trained = [trainer.train_in_folds(layer, folds, held_out) for layer in layers]
-    return Labeller(index, [crf for crf, _ in trained]).pruned(), merge([found for _, found in trained])
 
 
 def _count_unrepresented(gold: int, layers: list[np.ndarray]) -> int:

@@ -1,13 +1,15 @@
 """The clinical segmenter as the recogniser's training needs it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from crfner.presets import Settings
 from crfner.recognizer.corpus import Corpus
-from crfner.segment.clinical import ClinicalSegmenter
+from crfner.segment.clinical import ClinicalSegmenter, segmenter_trainer
 from crfner.segment.general import jieba_starts, rjieba_starts
+from crfner.text import standard_folding
 
 
 class Segmentation(NamedTuple):
@@ -18,12 +20,17 @@ class Segmentation(NamedTuple):
     fingerprint: str | None = None  # of those notes
 
 
-def from_notes(corpus: Corpus, settings: Settings) -> Segmentation:
-    """Learn from the notes as jieba cuts them, cut again at each edge of a gold entity."""
+def learn_segmenter(
+    corpus: Corpus, settings: Settings, segmented: Sequence[Sequence[str]] | None
+) -> Segmentation:
+    """Learn from a segmented corpus, or else from the notes cut by jieba and at each gold entity edge."""
+    trainer = segmenter_trainer(settings.trainer, settings.seed)
+    if segmented:
+        return Segmentation(ClinicalSegmenter.from_words(segmented, standard_folding(), trainer))
     codes, characters = corpus.layout.codes, corpus.layout.characters
-    starts = rjieba_starts(codes) if settings.trainer == "fast" else jieba_starts(codes)
+    starts = rjieba_starts(codes, once=True) if settings.trainer == "fast" else jieba_starts(codes)
     starts[characters.align(corpus.gold)[:, :2]] = True
     segmenter, held_out = ClinicalSegmenter.in_folds(
-        codes, characters.sentences, starts, corpus.folds, settings.trainer, settings.seed
+        codes, characters.sentences, starts, corpus.folds, trainer
     )
     return Segmentation(segmenter, held_out, corpus.fingerprint)

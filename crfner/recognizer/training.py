@@ -20,8 +20,7 @@ from crfner.recognizer.corpus import Corpus
 from crfner.recognizer.fitting import fit
 from crfner.recognizer.model import Recognizer
 from crfner.recognizer.reader import Reader
-from crfner.recognizer.segmentation import Segmentation, from_notes
-from crfner.segment.clinical import ClinicalSegmenter
+from crfner.recognizer.segmentation import Segmentation, learn_segmenter
 from crfner.text import standard_folding
 
 Paths = Iterable[StrPath] | StrPath
@@ -69,7 +68,7 @@ def train(
 
     starts = None
     if settings.segmenter == "clinical":
-        segmentation = segmentation or _segmentation(corpus, settings, segmented)
+        segmentation = segmentation or learn_segmenter(corpus, settings, segmented)
         if segmentation.fingerprint not in (None, corpus.fingerprint):
             raise CrfnerError("This segmentation was prepared for other documents.")
         reader, starts = replace(reader, segmenter=segmentation.segmenter), segmentation.held_out_starts
@@ -106,17 +105,7 @@ def learn_segmentation(
     """The segmenter that `train` would learn, to share between several runs on the same documents."""
     settings = choose("paper", trainer=trainer, seed=seed)
     reader = _reader(settings, Lexicon.build([], standard_folding(), term_lists.UNTYPED))
-    return _segmentation(Corpus.of(training_documents(documents), reader), settings, segmented)
-
-
-def _segmentation(
-    corpus: Corpus, settings: Settings, segmented: Sequence[Sequence[str]] | None
-) -> Segmentation:
-    if segmented:
-        return Segmentation(
-            ClinicalSegmenter.from_words(segmented, standard_folding(), settings.trainer, settings.seed)
-        )
-    return from_notes(corpus, settings)
+    return learn_segmenter(Corpus.of(training_documents(documents), reader), settings, segmented)
 
 
 def _lexicon(settings: Settings, own: Paths, installed: bool) -> tuple[Lexicon, list[tuple[str, int]]]:

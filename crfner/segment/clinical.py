@@ -19,7 +19,11 @@ from crfner.text import Folding
 TEMPLATES = ["char", "char[-1]", "char[1]"]
 TEMPLATES += ["char[-2] char[-1]", "char[-1] char", "char char[1]", "char[1] char[2]"]
 SCHEME = Scheme(kinds=1, gaps=False)
-SCHEDULE = Schedule(rate=0.3, dropout=0.1, margin=1, tolerance=0.9)
+
+
+def segmenter_trainer(name: str, seed: int) -> Trainer:
+    """Cutting words is easier than finding entities, so training takes longer steps and stops sooner."""
+    return Trainer(name, Schedule(rate=0.5, dropout=0.1, margin=1, tolerance=0.9), seed)
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class ClinicalSegmenter:
 
     @classmethod
     def from_words(
-        cls, sentences: Sequence[Sequence[str]], folding: Folding, trainer: str, seed: int
+        cls, sentences: Sequence[Sequence[str]], folding: Folding, trainer: Trainer
     ) -> "ClinicalSegmenter":
         """Learn from a segmented corpus."""
         text, offsets = join(["".join(words) for words in sentences])
@@ -42,7 +46,7 @@ class ClinicalSegmenter:
         if not len(units.sentences):
             raise CrfnerError("The segmented corpus holds no words.")
         index, examples = _examples(codes, units.sentences, is_start[units.starts], min_count=1)
-        return cls(Labeller(index, [Trainer(trainer, SCHEDULE, seed).train(examples)]).pruned())
+        return cls(Labeller(index, [trainer.train(examples)]).pruned(trainer.negligible))
 
     @classmethod
     def in_folds(
@@ -51,8 +55,7 @@ class ClinicalSegmenter:
         sentences: np.ndarray,
         starts: np.ndarray,
         folds: np.ndarray,
-        trainer: str,
-        seed: int,
+        trainer: Trainer,
     ) -> tuple["ClinicalSegmenter", np.ndarray]:
         """Learn `starts`, and cut each fold with a model that has not seen it.
 
@@ -60,12 +63,10 @@ class ClinicalSegmenter:
         """
         index, examples = _examples(codes, sentences, starts, min_count=2)
         if len(set(folds)) == 1:
-            segmenter = cls(Labeller(index, [Trainer(trainer, SCHEDULE, seed).train(examples)]).pruned())
+            segmenter = cls(Labeller(index, [trainer.train(examples)]).pruned(trainer.negligible))
             return segmenter, segmenter.starts(codes, sentences)
-        crf, cuts = Trainer(trainer, SCHEDULE, seed).train_in_folds(
-            examples, folds, lambda crf, held_out: _starts(crf, examples.features, held_out)
-        )
-        return cls(Labeller(index, [crf]).pruned()), np.logical_and.reduce(cuts)
+        crf, cuts = trainer.train_in_folds(examples, folds, _starts)
+        return cls(Labeller(index, [crf]).pruned(trainer.negligible)), np.logical_and.reduce(cuts)
 
     def state(self) -> State:
         return self.labeller.state()

@@ -18,8 +18,9 @@ def jieba_starts(codes: np.ndarray) -> np.ndarray:
     return _starts(_jieba().lcut(to_text(codes)))
 
 
-def rjieba_starts(codes: np.ndarray) -> np.ndarray:
-    return _starts(_rjieba().cut(_valid_text(codes)))
+def rjieba_starts(codes: np.ndarray, once: bool = False) -> np.ndarray:
+    """With `once`, the dictionary's 35 MB are given back afterwards."""
+    return _starts((_new_rjieba() if once else _rjieba()).cut(_valid_text(codes)))
 
 
 def rjieba_words(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -87,8 +88,10 @@ def _jieba() -> Any:
     return tokenizer
 
 
-@cache
-def _rjieba() -> Any:
+def _new_rjieba() -> Any:
     import rjieba
 
     return rjieba.Jieba()  # private: words that a program adds to the default one must not change a model
+
+
+_rjieba = cache(_new_rjieba)

@@ -109,7 +109,7 @@ def test_a_fold_is_predicted_by_a_model_that_never_saw_it(toy_examples):
     telltale = 30 + folds.repeat(12).astype(np.int32)  # a feature that only its own fold has
     examples = toy_examples._replace(features=np.column_stack([toy_examples.features, telltale]), rows=33)
     mean, learnt = Trainer("fast", SCHEDULE, 0).train_in_folds(
-        examples, folds, lambda crf, held_out: crf.weights[30:].any(axis=1).tolist()
+        examples, folds, lambda crf, features, held_out: crf.weights[30:].any(axis=1).tolist()
     )
     assert learnt == (~np.eye(3, dtype=bool)).tolist()
     assert mean.weights[30:].any(axis=1).all()
