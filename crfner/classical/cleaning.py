@@ -7,11 +7,13 @@ import numpy as np
 
 from crfner.classical.rules import Rules
 from crfner.segment.general import pos_name, pos_number
+from crfner.sentences import NOTE_BREAK
 from crfner.text import to_codes, to_text
 
 PAPER_STEPS = ("particles", "corrections", "cuts", "pos")
 STEPS = (*PAPER_STEPS, "pauses")
 
+STRETCH = 400  # characters
 _PAUSES = to_codes("。,、;:∶!? ")  # after folding
 
 
@@ -24,7 +26,9 @@ class Cleaning:
     def __init__(self, rules: Rules, steps: Collection[str]) -> None:
         particles, corrections, cuts = (rules[step] if step in steps else [] for step in STEPS[:3])
         self._collapses_tags, self._levels_pauses = "pos" in steps, "pauses" in steps
-        self._particles = re.compile(any_of(rule.removeprefix("!") for rule in particles))
+        protected = {rule[1:] for rule in particles if rule.startswith("!")}
+        self._particles = {rule for rule in particles if not rule.startswith("!")} - protected
+        self._particle_or_phrase = re.compile(any_of(self._particles | protected))
         self._meant = {
             written: meant for written, meant in map(str.split, corrections) if len(written) == len(meant)
         }
@@ -32,13 +36,20 @@ class Cleaning:
         self._pieces = {rule.replace("/", ""): rule.split("/") for rule in cuts}
         self._ambiguous = re.compile(any_of(self._pieces))
 
-    def levelled(self, codes: np.ndarray) -> np.ndarray:
+    def levelled(self, codes: np.ndarray, ignored: np.ndarray) -> np.ndarray:
         """Every pause becomes a comma. The marks are an editor's, and some editors use 。 throughout."""
-        return np.where(np.isin(codes, _PAUSES), np.int32(ord(",")), codes) if self._levels_pauses else codes
+        if not self._levels_pauses:
+            return codes
+        read = np.flatnonzero(~ignored)
+        text, levelled = codes[read], codes.copy()
+        pauses = np.flatnonzero(np.isin(text, _PAUSES))
+        levelled[read[pauses]] = np.where(_ends_stretch(text, pauses), ord("。"), ord(","))
+        return levelled
 
     def particles(self, codes: np.ndarray) -> list[int]:
-        """The offsets of the particles and interjections. A longer match is a phrase that keeps its own."""
-        return [match.start() for match in self._particles.finditer(to_text(codes)) if len(match[0]) == 1]
+        """The offsets of the particles and interjections, outside the phrases that keep theirs."""
+        matches = self._particle_or_phrase.finditer(to_text(codes))
+        return [match.start() for match in matches if match[0] in self._particles]
 
     def corrected(self, codes: np.ndarray) -> np.ndarray:
         return to_codes(self._miswritings.sub(lambda match: self._meant[match[0]], to_text(codes))).copy()
@@ -56,3 +67,11 @@ class Cleaning:
         initials = [pos_name(tag)[:1] for tag in distinct.tolist()]
         kept = [pos_number(initial) if initial in "nadv" else 0 for initial in initials]
         return np.array(kept, np.int32)[positions]
+
+
+def _ends_stretch(text: np.ndarray, pauses: np.ndarray) -> np.ndarray:
+    """The first pause after each STRETCH of a line. Training takes a step a sentence, so it needs many."""
+    breaks = np.flatnonzero((text == ord("\n")) | (text == NOTE_BREAK))
+    line_starts = np.append(0, breaks + 1)[breaks.searchsorted(pauses)]
+    stretch_starts = pauses - (pauses - line_starts) % STRETCH
+    return (stretch_starts > line_starts) & (np.diff(stretch_starts, prepend=0) > 0)

@@ -54,7 +54,7 @@ class Reader:
                     ignored[offset + start : offset + end] = True
         if self.settings.cleaning:
             ignored[self._cleaning.particles(folded)] = True
-            codes, characters = lay_out(self._cleaning.levelled(folded), ignored)
+            codes, characters = lay_out(self._cleaning.levelled(folded, ignored), ignored)
             codes = self._cleaning.corrected(codes)
         else:
             codes, characters = lay_out(folded, ignored)

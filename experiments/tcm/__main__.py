@@ -105,7 +105,9 @@ def _scores(runs: pd.DataFrame) -> pd.DataFrame:
 def _by_learner(runs: pd.DataFrame, measure: str, rows: list[str], average: str) -> pd.DataFrame:
     frame = runs.groupby([*rows, "learner", "cleaned"], sort=False)[measure].agg(average)
     columns = {
-        f"{learner}, {'cleaned' if cleaned else 'raw'}": frame.xs((learner, cleaned), level=[-2, -1])
+        f"{learner}, {'cleaned' if cleaned else 'raw'}": frame.xs(
+            (learner, cleaned), level=("learner", "cleaned")
+        )
         for learner, cleaned in _COLUMNS
     }
     return pd.DataFrame(columns).reset_index()

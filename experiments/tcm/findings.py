@@ -26,7 +26,7 @@ def findings(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def verdict(difference: pd.Series) -> str:
-    if abs(difference.mean()) > CLEAR * difference.sem():
+    if abs(difference.mean()) > CLEAR * difference.std() / len(difference) ** 0.5:
         return "holds" if difference.mean() > 0 else "reversed"
     return "not shown"
 
