@@ -31,7 +31,7 @@ _PAPER = Settings("paper", ("lex", "ort", "dic", "cws"), (), "clinical", "flat",
 _ACCURATE = Settings(
     "accurate",
     features=("lex", "ort", "dic", "cws", "pos", "brackets"),
-    span_features=("edges", "shape", "mentions", "words", "neighbours", "clause"),
+    span_features=("edges", "shape", "mentions", "words", "neighbours"),
     segmenter="rjieba",
     nesting="auto",
     term_lists=("clinical", "tcm"),

@@ -13,7 +13,7 @@ from crfner.text import CHARACTER_TYPES
 NOTHING = "∅"  # beyond the sentence, or no such thing
 
 _CHARACTER_COLUMNS = {
-    *("char", "plain", "before_bracket", "after_bracket", "opener", "clause_first", "clause_last", "closer"),
+    *("char", "plain", "before_bracket", "after_bracket"),
     *("before2", "before", "first", "second", "penult", "last", "after", "after2"),
 }
 _RIVALS = [

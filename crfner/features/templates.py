@@ -54,7 +54,6 @@ SPAN = {
         *("kind left_kind left_gap", "kind right_kind right_gap", "kind rival rival_kind"),
         *("share", "cover rough_odds", "cover_before cover_after"),
     ],
-    "clause": ["kind clause_first", "kind clause_last", "kind opener closer"],
 }
 
 

@@ -29,9 +29,7 @@ GRADES = {
 _LIMITS = {name: np.array(limits, float) for name, limits in GRADES.items()}
 
 MARKS = ("bracket", "comma", "and", "plus")  # a bit for each that a span holds
-_OPENERS, _CLOSERS, _COMMAS, _ANDS, _PAUSES = (
-    tuple(map(ord, characters)) for characters in ("([《", ")]》", ",;:", "、及和与", '\0,。;:、!?"()')
-)
+_OPENERS, _CLOSERS, _COMMAS, _ANDS = (tuple(map(ord, group)) for group in ("([《", ")]》", ",;:", "、及和与"))
 
 
 def span_columns(reading: Reading, candidates: Candidates, counts: np.ndarray, kinds: int) -> Columns:
@@ -47,7 +45,6 @@ def span_columns(reading: Reading, candidates: Candidates, counts: np.ndarray, k
         "string": string_keys(text["plain"], spans) >> 32,
         **_edges(text, spans[:, 0].copy(), spans[:, 1].copy()),
         **_named("unbalanced marks", _shape(text["plain"], spans)),
-        **_named("opener clause_first clause_last closer", _clause(text["plain"], spans)),
         **_named("labelled otherwise precision", _history(counts, spans)),
         **_named("left_kind left_gap right_kind right_gap rival rival_kind", _neighbours(spans, notes, sure)),
         **_named("cover cover_before cover_after", _cover(spans, probability, len(text["plain"]))),
@@ -95,23 +92,6 @@ def _shape(plain: np.ndarray, spans: np.ndarray) -> np.ndarray:
             marks |= (code in _OPENERS) + 2 * (code in _COMMAS) + 4 * (code in _ANDS) + 8 * (code == ord("+"))
         shape[0, i], shape[1, i] = (depth != 0) + 2 * (quotes % 2), marks
     return shape
-
-
-@kernel
-def _clause(plain: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    """The punctuation around a span's clause, and the clause's first and last characters."""
-    clause = np.empty((4, len(spans)), np.int32)
-    pauses = np.flatnonzero(np.array([code in _PAUSES for code in plain]))
-    before = 0
-    for i in range(len(spans)):
-        while pauses[before + 1] < spans[i, 0]:
-            before += 1
-        after = before + 1
-        while pauses[after] < spans[i, 1]:
-            after += 1
-        clause[0, i], clause[1, i] = plain[pauses[before]], plain[pauses[before] + 1]
-        clause[2, i], clause[3, i] = plain[pauses[after] - 1], plain[pauses[after]]
-    return clause
 
 
 @kernel

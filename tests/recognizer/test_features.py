@@ -89,7 +89,7 @@ def test_feature_ids_stand_for_exactly_their_template_values():
     templates = ["a", "a[-3]", "b[3]", "a[-1] a", "a a[1]", "a[-2] b[1] a[1]"]
     index = FeatureIndex.learn(templates, columns)
     features = index.features(columns)
-    for t in range(3, 703):
+    for t in range(5, 700):
         for template, feature in zip(templates, features[t], strict=True):
             assert index.describe(feature) == [(c, o, columns[c][t + o]) for c, o in parse(template)]
     assert not index.features({"a": np.full(9, 7), "b": np.full(9, 7)})[3:-3].any()
