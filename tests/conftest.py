@@ -15,6 +15,11 @@ pytest_plugins = ["tests.browser_fixtures"]
 REAL_DATA = os.environ.get("CRFNER_DATA")
 
 
+def pytest_itemcollected(item):
+    if "real_data" in getattr(item, "fixturenames", ()):
+        item.add_marker("real_data")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def bare_installation(tmp_path_factory):
     """No test sees the user's data folder unless it asks for `real_data`."""

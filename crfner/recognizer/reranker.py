@@ -57,7 +57,7 @@ def _regress(features: np.ndarray, size: int, log_odds: np.ndarray, right: np.nd
     from scipy import optimize, sparse
     from threadpoolctl import threadpool_limits
 
-    row_starts = np.arange(0, features.size + 1, features.shape[1], np.int32)
+    row_starts = np.arange(0, features.size + 1, features.shape[1], dtype=np.int32)
     present = sparse.csr_array(
         ((features > 0).ravel() * 1.0, features.ravel(), row_starts), (len(right), size)
     )

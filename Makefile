@@ -1,0 +1,72 @@
+# Each target sets up its own environment in $(VENV). It needs only Python 3.11 or later, make and PyPI.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+RUN := $(BIN)/python -m
+
+BASE := $(VENV)/.installed
+DEV := $(VENV)/.installed-dev
+TORCH := $(VENV)/.installed-neural
+
+corpus = $(if $(CORPUS),--corpus $(CORPUS))
+trainer = $(if $(TRAINER),--trainer $(TRAINER))
+own_files = $(if $(TRAIN),--train "$(TRAIN)") $(if $(TEST),--test "$(TEST)")
+
+PAPER := table1 table5 table6 table7 table8 chart
+.PHONY: help install data test test-real lint $(PAPER) segmenter accuracy ablation chip2019 tcm neural bench
+
+help:
+	@echo "make install     the crfner command, in $(BIN)"
+	@echo "make table6      He and Guan's experiments [CORPUS=name | TRAIN=file TEST=file] [TRAINER=fast]"
+	@echo "make data        download the openly licensed data [NAMES=...]"
+	@echo "make test        the tests; also lint, test-real"
+	@echo "make bench       speed beside the baseline [ARGS=...]"
+	@echo "experiments:     $(PAPER) segmenter accuracy ablation chip2019 tcm neural"
+
+install: $(BASE)
+
+data: $(BASE)
+	$(RUN) crfner data $(NAMES)
+
+$(PAPER): $(BASE)
+	$(RUN) experiments.$@ $(corpus) $(own_files) $(trainer)
+
+segmenter: $(BASE)
+	$(RUN) experiments.$@ $(trainer)
+
+ablation: $(BASE)
+	$(RUN) experiments.$@ $(corpus)
+
+accuracy chip2019 tcm: $(BASE)
+	$(RUN) experiments.$@ $(ARGS)
+
+neural: $(TORCH)
+	$(RUN) experiments.$@ $(ARGS)
+
+bench: $(DEV)
+	$(RUN) experiments.$@ $(ARGS)
+
+test: $(DEV)
+	$(RUN) pytest $(ARGS)
+
+test-real: $(DEV)
+	$(RUN) pytest -m real_data $(ARGS)
+
+lint: $(DEV)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(RUN) mypy
+	$(BIN)/lint-imports
+
+$(BASE): setup.cfg pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(RUN) pip install --quiet --editable .
+	@touch $@
+
+$(DEV): $(BASE)
+	$(RUN) pip install --quiet --editable ".[dev,serve,dask]"
+	@touch $@
+
+$(TORCH): $(BASE)
+	$(RUN) pip install --quiet --editable ".[neural]"
+	@touch $@
