@@ -1,36 +1,44 @@
 """Find medical entities in Chinese clinical text with a feature-based CRF."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from crfner.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from crfner.assertion import assess
     from crfner.document import Document, Entity
     from crfner.errors import CrfnerError
     from crfner.formats import read, write
+    from crfner.notebook import show
     from crfner.recognizer import Recognizer, load
     from crfner.recognizer.training import train
 
-__all__ = ["CrfnerError", "Document", "Entity", "Recognizer", "assess", "load", "read", "train", "write"]
+__all__ = [
+    "CrfnerError",
+    "Document",
+    "Entity",
+    "Recognizer",
+    "assess",
+    "load",
+    "read",
+    "show",
+    "train",
+    "write",
+]
 
-# Names load on first use, so that `crfner --help` does not wait for NumPy and Numba.
-_HOMES = {
-    "CrfnerError": "errors",
-    "Document": "document",
-    "Entity": "document",
-    "Recognizer": "recognizer",
-    "assess": "assertion",
-    "load": "recognizer",
-    "read": "formats",
-    "train": "recognizer.training",
-    "write": "formats",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'crfner' has no attribute {name!r}")
-    return getattr(import_module(f"crfner.{_HOMES[name]}"), name)
+__getattr__ = lazy_exports(
+    __name__,
+    CrfnerError="errors",
+    Document="document",
+    Entity="document",
+    Recognizer="recognizer",
+    assess="assertion",
+    load="recognizer",
+    read="formats",
+    show="notebook",
+    train="recognizer.training",
+    write="formats",
+)
 
 
 def __dir__() -> list[str]:

@@ -33,9 +33,3 @@ class Document:
     text: str
     entities: list[Entity] = field(default_factory=list)
     fields: dict[str, Any] = field(default_factory=dict)
-
-    def _repr_html_(self) -> str:
-        """How a notebook shows this document."""
-        from crfner.highlight import html
-
-        return html(self)

@@ -97,5 +97,7 @@ def _plain_entities(documents: list[Document]) -> list[list[tuple[Any, ...]]]:
 
 
 def _show(documents: Iterable[Document]) -> None:
+    palette = highlight.Palette()
     for document in documents:
-        click.echo(f"{click.style(printable(document.id), dim=True)}  {highlight.terminal(document)}")
+        name = click.style(printable(document.id), dim=True)
+        click.echo(f"{name}  {highlight.terminal(document, palette)}")

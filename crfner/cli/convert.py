@@ -4,8 +4,7 @@ from typing import Any
 
 import click
 
-from crfner.cli.reading import reading_options
-from crfner.formats.names import OUTPUT_FORMATS
+from crfner.cli.reading import reading_options, to_option
 
 
 @click.command()
@@ -13,12 +12,7 @@ from crfner.formats.names import OUTPUT_FORMATS
 @click.option(
     "-o", "--output", required=True, metavar="OUT", help="A file, a new folder for brat, or - for stdout."
 )
-@click.option(
-    "--to",
-    type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
-    metavar="NAME",
-    help=f"The output's format, by default from its suffix: {', '.join(OUTPUT_FORMATS)}.",
-)
+@to_option
 @reading_options
 def convert(inputs: tuple[str, ...], output: str, to: str | None, **reading: Any) -> None:
     """Write documents in another format, counting whatever it cannot hold."""

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from crfner.cli import reporting
-from crfner.cli.options import training_options
+from crfner.cli.options import training_inputs, training_options
 from crfner.cli.reading import reading_options
 
 
@@ -31,7 +31,7 @@ def crossval(
     from crfner.evaluation.summaries import validation_tables
 
     reading = reporting.pop_reading(options)
-    reporting.check_outputs([output], data)
+    reporting.check_outputs([output], [*data, *training_inputs(options)])
     documents = formats.read(data, **reading)
     validation = evaluation.cross_validate(documents, folds, stratify=stratify, **options)
     reporting.show(validation_tables(validation), validation.to_dict(), as_json, output)

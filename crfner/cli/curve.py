@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from crfner.cli import reporting
-from crfner.cli.options import training_options
+from crfner.cli.options import training_inputs, training_options
 from crfner.cli.reading import reading_options
 
 HELD_OUT = 0.2
@@ -43,7 +43,7 @@ def curve(
     from crfner.evaluation.summaries import curve_table
 
     reading = reporting.pop_reading(options)
-    reporting.check_outputs([output, plot], [*data, *test])
+    reporting.check_outputs([output, plot], [*data, *test, *training_inputs(options)])
     train = formats.read(data, **reading)
     if test:
         held_out = formats.read(test, **reading)

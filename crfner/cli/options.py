@@ -9,10 +9,19 @@ from crfner.presets import NESTINGS, PRESETS, SEGMENTERS, TRAINERS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+SEGMENTED_PATHS = "crfner.segmented"
+
+
+def training_inputs(options: dict[str, Any]) -> list[str]:
+    """The files and folders that the training options name, none of which may be overwritten."""
+    segmented = click.get_current_context().meta[SEGMENTED_PATHS]
+    return [*options["lexicons"], *options["cues"], *segmented, *filter(None, [options["rules"]])]
+
 
 def _read_segmented(
     context: click.Context, option: click.Parameter, paths: tuple[str, ...]
 ) -> list[list[str]]:
+    context.meta[SEGMENTED_PATHS] = paths
     if not paths:
         return []
     from crfner.data.segmented import read_segmented

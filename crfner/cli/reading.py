@@ -1,4 +1,4 @@
-"""The options of every command that reads documents."""
+"""The options of every command that reads or writes documents."""
 
 import codecs
 from collections.abc import Callable
@@ -6,9 +6,16 @@ from typing import Any, TypeVar
 
 import click
 
-from crfner.formats.names import INPUT_FORMATS
+from crfner.formats.names import INPUT_FORMATS, OUTPUT_FORMATS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+to_option = click.option(
+    "--to",
+    type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
+    metavar="NAME",
+    help=f"The output's format, by default from its suffix: {', '.join(OUTPUT_FORMATS)}.",
+)
 
 
 def _known_encoding(context: click.Context, option: click.Parameter, name: str | None) -> str | None:

@@ -44,11 +44,12 @@ stratify_option = click.option(
 )
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[StrPath]) -> None:
+def check_outputs(outputs: Iterable[StrPath | None], inputs: Sequence[StrPath]) -> None:
     from crfner.formats.sources import input_files
 
-    for output in filter(None, outputs):
-        check_output(output, input_files(inputs))
+    for output in outputs:
+        if output is not None:
+            check_output(output, input_files(inputs))
 
 
 def pop_reading(options: dict[str, Any]) -> dict[str, Any]:

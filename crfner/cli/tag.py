@@ -4,10 +4,9 @@ import sys
 
 import click
 
-from crfner.cli.reading import reading_options
+from crfner.cli.reading import reading_options, to_option
 from crfner.cli.tagging import MODEL_FILE, tagging_options
 from crfner.errors import CrfnerError
-from crfner.formats.names import OUTPUT_FORMATS
 
 
 @click.command()
@@ -20,12 +19,7 @@ from crfner.formats.names import OUTPUT_FORMATS
     type=click.Path(allow_dash=True, readable=False),
     help="Where to write. The suffix picks the format: .jsonl, .csv, .xlsx, .bio, .html and others.",
 )
-@click.option(
-    "--to",
-    type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
-    metavar="NAME",
-    help=f"The output's format, whatever its suffix: {', '.join(OUTPUT_FORMATS)}.",
-)
+@to_option
 @reading_options
 @tagging_options
 @click.option(
@@ -46,6 +40,7 @@ def tag(
 ) -> None:
     """Find the entities in files, folders, stdin or --text.
 
+    Plain text has one note a line, unless it is in a folder, --format is text, or the model is a tcm one.
     Without -o, a terminal shows highlighted notes and a pipe gets JSON Lines.
     A record that cannot be read is reported and sets exit status 1; the rest are tagged.
     """
@@ -68,13 +63,14 @@ def tag(
     else:
         if not inputs and not texts and sys.stdin.isatty():
             raise click.UsageError("Name an INPUT, give --text, or pipe notes in.")
-        from crfner.batch.books import stream_for
+        from crfner import formats
         from crfner.batch.files import check_paths, choose_format, tag_records
         from crfner.document import Document
 
         to = choose_format(output, to)
         check_paths(job, inputs, output or "-", to)
         typed = [Document(str(number), text) for number, text in enumerate(texts, 1)]
-        bad = tag_records(job, typed or stream_for(job, inputs or ["-"], **reading), output or "-", to, jobs)
+        records = typed or formats.stream(inputs or ["-"], whole_text=job.reads_books, **reading)
+        bad = tag_records(job, records, output or "-", to, jobs)
     if bad:
         raise CrfnerError(f"Records left untagged: {bad:,}. All the others were tagged.")

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from crfner.cli.options import training_options
+from crfner.cli.options import training_inputs, training_options
 from crfner.cli.reading import reading_options
+from crfner.cli.reporting import check_outputs
 
 
 @click.command()
@@ -23,14 +24,9 @@ def train(
 ) -> None:
     """Train a model on labelled files or a corpus name, such as `sample`."""
     import crfner
-    from crfner.atomic import check_output
-    from crfner.data.corpora import resolve
     from crfner.progress import log
 
-    check_output(
-        output,
-        [*(path for source in data for path in resolve(source)), *options["lexicons"], *options["cues"]],
-    )
+    check_outputs([output], [*data, *training_inputs(options)])
     model = crfner.train(crfner.read(list(data), format=format, encoding=encoding, column=column), **options)
     model.save(output)
     log.info(f"Wrote {output}: {len(model.types)} types, from {model.origin['documents']:,} documents.")

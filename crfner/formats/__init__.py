@@ -1,7 +1,8 @@
 """Files to Documents and back, one module a format."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from crfner.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from crfner.formats import columns, decoding, native, tables
@@ -11,18 +12,12 @@ if TYPE_CHECKING:
 
 __all__ = ["BadRecord", "check_target", "columns", "decoding", "native", "read", "stream", "tables", "write"]
 
-# Names load on first use: every command needs `formats.names` for its help, and no reader.
-_HOMES = {
-    "BadRecord": "record",
-    "check_target": "writing",
-    "read": "reading",
-    "stream": "reading",
-    "write": "writing",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'crfner.formats' has no attribute {name!r}")
-    module = import_module(f"crfner.formats.{_HOMES.get(name, name)}")
-    return getattr(module, name) if name in _HOMES else module
+__getattr__ = lazy_exports(
+    __name__,
+    BadRecord="record",
+    check_target="writing",
+    read="reading",
+    stream="reading",
+    write="writing",
+    **{module: module for module in ("columns", "decoding", "native", "tables")},
+)

@@ -12,7 +12,7 @@ from crfner.formats.decoding import read_text
 from crfner.formats.doccano import RELATIONS
 from crfner.formats.findings import Problem
 from crfner.formats.record import Record
-from crfner.formats.standoff import aligned, annotation_lines, in_order
+from crfner.formats.standoff import add_spans, aligned, annotation_lines, in_order
 
 HOLDS = {"ids", "assertions"}
 DISCONTINUOUS = Problem(
@@ -56,13 +56,13 @@ def read(note: Path, name: str, encoding: str | None) -> Record:
     moved = iter(
         aligned(note, document.text, [fragment for *_, fragments in spans for fragment in fragments])
     )
+    whole = []
     for place, span_id, fragments in spans:
         if entity := _join(document.text, in_order(next(moved) for _ in fragments)):
-            document.entities.append(entity._replace(assertion=assertions.get(span_id)))
+            whole.append((place, entity._replace(assertion=assertions.get(span_id))))
         else:
             record.problems.append((DISCONTINUOUS, place))
-    document.entities = in_order(document.entities)
-    return record
+    return add_spans(record, whole)
 
 
 def _fragments(type: str, offsets: str, mention: str) -> list[Entity]:

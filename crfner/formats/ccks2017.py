@@ -13,7 +13,7 @@ from crfner.errors import CrfnerError
 from crfner.formats.decoding import read_text
 from crfner.formats.offsets import end_by_mention
 from crfner.formats.record import Record, make_entity
-from crfner.formats.standoff import aligned, annotation_lines, in_order
+from crfner.formats.standoff import Placed, aligned_record, annotation_lines
 
 NOTE_SUFFIX = ".txtoriginal.txt"
 ANSWERS = "final_gold_truth.csv"
@@ -39,13 +39,14 @@ def annotations_of(note: Path) -> Path:
 
 
 def read(note: Path, name: str, encoding: str | None) -> Record:
-    text = read_text(note, encoding)
-    source, entities = _find_entities(note, encoding)
-    document = Document(name.removesuffix(NOTE_SUFFIX), text, in_order(aligned(note, text, entities or [])))
-    return Record(str(source), document, labelled=entities is not None)
+    document = Document(name.removesuffix(NOTE_SUFFIX), read_text(note, encoding))
+    source, spans = _find_entities(note, encoding)
+    if spans is None:
+        return Record(str(source), document, labelled=False)
+    return aligned_record(note, source, document, spans)
 
 
-def _find_entities(note: Path, encoding: str | None) -> tuple[Path, list[Entity] | None]:
+def _find_entities(note: Path, encoding: str | None) -> tuple[Path, Placed | None]:
     path = annotations_of(note)
     if path.name == ANSWERS:
         return note, _answers(path, path.stat().st_mtime_ns, encoding).get(
@@ -53,23 +54,23 @@ def _find_entities(note: Path, encoding: str | None) -> tuple[Path, list[Entity]
         )
     if not path.exists():
         return note, None
-    return path, [_entity(line, place) for place, line in annotation_lines(path, encoding)]
+    return path, [_span(line, place) for place, line in annotation_lines(path, encoding)]
 
 
 @lru_cache(maxsize=1)
-def _answers(path: Path, modified: int, encoding: str | None) -> dict[str, list[Entity]]:
+def _answers(path: Path, modified: int, encoding: str | None) -> dict[str, Placed]:
     """The entities of each note, from rows of `number,category,span;span;`."""
     answers = {}
     for place, line in annotation_lines(path, encoding):
         number, *rest = next(csv.reader([line.rstrip(",")])) or [""]
         if number.strip().isdecimal() and rest:  # not a title or a header
             spans = _ANSWER_END.sub("\\1\n", ",".join(rest[1:])).split("\n")
-            answers[f"{rest[0]}-{number.strip()}"] = [_entity(span, place) for span in spans if span.strip()]
+            answers[f"{rest[0]}-{number.strip()}"] = [_span(span, place) for span in spans if span.strip()]
     return answers
 
 
-def _entity(span: str, place: str) -> Entity:
+def _span(span: str, place: str) -> tuple[str, Entity]:
     if not (match := _SPAN.fullmatch(span)):
         raise CrfnerError(f"{place}: expected a mention, its start, its end and its type. Correct the line.")
     mention, start, end, type = match.groups()
-    return end_by_mention(make_entity(start, end, type, mention))
+    return place, end_by_mention(make_entity(start, end, type, mention))

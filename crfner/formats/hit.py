@@ -10,7 +10,7 @@ from crfner.document import Document, Entity
 from crfner.errors import CrfnerError
 from crfner.formats.decoding import read_text
 from crfner.formats.record import Record
-from crfner.formats.standoff import aligned, annotation_lines, in_order
+from crfner.formats.standoff import aligned_record, annotation_lines
 
 _SPAN = re.compile(r"C=(.*) P=(\d{1,9}):(\d{1,9}) T=(\S+)(?: A=(\S+))?(?: \w+=\S*)*\s*")
 
@@ -26,12 +26,11 @@ def annotations_of(note: Path) -> Path:
 
 
 def read(note: Path, name: str, encoding: str | None) -> Record:
-    entities = []
+    spans = []
     for place, line in annotation_lines(annotations_of(note), encoding):
         if not (match := _SPAN.fullmatch(line)):
             raise CrfnerError(f"{place}: expected `C=mention P=start:end T=type`. Correct the line.")
         mention, start, end, type, assertion = match.groups()
-        entities.append(Entity(int(start), int(end), type, mention, assertion=assertion))
-    text = read_text(note, encoding)
-    document = Document(name.removesuffix(".xml"), text, in_order(aligned(note, text, entities)))
-    return Record(str(annotations_of(note)), document)
+        spans.append((place, Entity(int(start), int(end), type, mention, assertion=assertion)))
+    document = Document(name.removesuffix(".xml"), read_text(note, encoding))
+    return aligned_record(note, annotations_of(note), document, spans)

@@ -1,6 +1,6 @@
 """Three ways to read: a checked corpus, a stream that survives bad records, and records with findings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from crfner.document import Document
 from crfner.errors import CrfnerError
@@ -38,10 +38,17 @@ def read(
 
 
 def stream(
-    sources: Sources, format: str | None = None, encoding: str | None = None, column: str | None = None
+    sources: Sources,
+    format: str | None = None,
+    encoding: str | None = None,
+    column: str | None = None,
+    whole_text: Callable[[], bool] = lambda: False,
 ) -> Iterator[Document | BadRecord]:
-    """Yield documents one by one for tagging, and a BadRecord in the place of each that cannot be read."""
-    for _, records in read_sources(sources, Options(format, encoding, column)):
+    """Yield documents one by one for tagging, and a BadRecord in the place of each that cannot be read.
+
+    `whole_text` says whether a source of plain text is one document, and not one a line.
+    """
+    for _, records in read_sources(sources, Options(format, encoding, column, whole_text=whole_text)):
         for record in records:
             if isinstance(record, BadRecord):
                 yield record

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, tee
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,6 +38,7 @@ class Options(NamedTuple):
     encoding: str | None = None
     column: str | None = None
     predicted: bool = False
+    whole_text: Callable[[], bool] = lambda: False  # asked only once a source proves to be plain text
 
 
 def read_sources(sources: Sources, options: Options) -> Iterator[tuple[str, Records]]:
@@ -48,16 +50,16 @@ def read_sources(sources: Sources, options: Options) -> Iterator[tuple[str, Reco
     for path in all_paths:
         if path != STDIN and not Path(path).exists():
             raise CrfnerError(f"{path} does not exist. Name a file, a folder or a corpus such as sample.")
-    several = len(all_paths) > 1
+    names = Counter(Path(path).name for path in all_paths)
     notes_read: set[Path] = set()  # `folder/*` names both files of each pair
     for source, paths in resolved:
         for path in paths:
             if path != STDIN and Path(path).is_dir():
                 records = _read_folder(Path(path), options)
             else:
-                records = _read_file(
-                    path, None, f"{Path(path).name}:" if several else "", options, notes_read
-                )
+                name = Path(path).name if names[Path(path).name] == 1 else Path(path).as_posix()
+                prefix = f"{name}:" if len(all_paths) > 1 else ""
+                records = _read_file(path, None, prefix, options, notes_read)
             yield "stdin" if path == STDIN else str(path), map(_within_limit, _selected(source, records))
 
 
@@ -147,7 +149,7 @@ def _read_file(
         raise _NotNotes(f"Cannot read {path}. Save it as text, CSV, xlsx or JSON Lines.")
     else:
         with open_text(path, options.encoding) as file:
-            format = format or _detect(file, suffix, options.column, in_folder=member is not None)
+            format = format or _detect(file, suffix, options, in_folder=member is not None)
             if format == "text":
                 yield plain.read_whole(file, member or Path(file.name).name)
             elif format == "lines":
@@ -156,16 +158,16 @@ def _read_file(
                 yield from _numbered(_read_structured(file, format, options), prefix)
 
 
-def _detect(file: TextFile, suffix: str, column: str | None, in_folder: bool) -> str:
+def _detect(file: TextFile, suffix: str, options: Options, in_folder: bool) -> str:
     if suffix in json_files.SUFFIXES or json_files.looks_like(file.head):
         return "json"
-    if not column and find_layout(file.head):
+    if not options.column and find_layout(file.head):
         return "columns"
-    if suffix in tables.DELIMITED_SUFFIXES or (column and not in_folder):
+    if suffix in tables.DELIMITED_SUFFIXES or (options.column and not in_folder):
         return "csv"
     if in_folder and suffix not in _PLAIN_SUFFIXES:
         raise _NotNotes
-    return "text" if in_folder else "lines"
+    return "text" if in_folder or options.whole_text() else "lines"
 
 
 def _read_structured(file: TextFile, format: str, options: Options) -> Records:

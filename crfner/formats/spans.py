@@ -115,4 +115,4 @@ def _diagnose(text: str, entity: Entity) -> Problem:
 
 
 def span_place(record: Record, entity: Entity) -> str:
-    return f"{record.place}, span {entity.start}-{entity.end}"
+    return f"{record.span_places.get(entity[:3], record.place)}, span {entity.start}-{entity.end}"

@@ -2,30 +2,29 @@
 
 import click
 
-from crfner.document import Document, Entity
-from crfner.highlight.pieces import Close, Open, label, pieces, shade
+from crfner.document import Document
+from crfner.highlight.pieces import Close, Open, Palette, label, pieces
 
-COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan")
+_PLAIN = ("red", "green", "yellow", "blue", "magenta", "cyan")
+COLOURS = (*_PLAIN, *(f"bright_{name}" for name in _PLAIN))
 
 
-def terminal(document: Document) -> str:
+def terminal(document: Document, palette: Palette | None = None) -> str:
     """The note with ANSI colours, and with its own control characters spelt out.
 
+    >>> from crfner import Entity
     >>> click.unstyle(terminal(Document("1", "无胸痛", [Entity(1, 3, "症状", "胸痛", assertion="absent")])))
     '无[胸痛|症状 · absent]'
     """
+    palette = palette or Palette()
     parts, colours = [], []
     for piece in pieces(document.text, document.entities, 0, len(document.text)):
         match piece:
             case Open(entity):
-                colours.append(_colour(entity))
+                colours.append(COLOURS[palette.number(entity) % len(COLOURS)])
                 parts.append(click.style("[", fg=colours[-1]))
             case Close(entity, finished):
                 parts.append(click.style(f"|{label(entity)}]" if finished else "…]", fg=colours.pop()))
             case _:
                 parts.append(click.style(piece, fg=colours[-1], bold=True) if colours else piece)
     return "".join(parts)
-
-
-def _colour(entity: Entity) -> str:
-    return COLOURS[shade(entity, len(COLOURS))]

@@ -1,22 +1,26 @@
 """The HTML view. Everything that comes from a user is escaped here."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from html import escape
 from pathlib import Path
 
 from crfner.document import Document, Entity
-from crfner.highlight.pieces import Close, Open, label, pieces, printable, shade
+from crfner.highlight.pieces import Close, Open, Palette, label, pieces, printable
+
+HUE_STEP = 137  # the golden angle keeps any number of hues far apart
 
 
-def html(document: Document) -> str:
+def html(document: Document, palette: Palette | None = None) -> str:
     """A fragment that carries its own style, for a notebook or another page."""
-    return f"<style>{_style()}</style>{note(document)}"
+    return f"<style>{_style()}</style>{note(document, palette or Palette())}"
 
 
-def note(document: Document) -> str:
+def note(document: Document, palette: Palette) -> str:
     """The fragment without its style sheet."""
-    marked = marks(document.text, document.entities, 0, len(document.text), _type_attributes)
+    marked = marks(
+        document.text, document.entities, 0, len(document.text), partial(_type_attributes, palette)
+    )
     return f'<div class="crfner-note" lang="zh">{marked}</div>'
 
 
@@ -46,8 +50,8 @@ def tooltip(entity: Entity) -> str:
     return f"{entity.start}–{entity.end}{score}"
 
 
-def _type_attributes(entity: Entity) -> dict[str, str]:
-    attributes = {"style": f"--hue:{shade(entity, 360)}", "title": tooltip(entity)}
+def _type_attributes(palette: Palette, entity: Entity) -> dict[str, str]:
+    attributes = {"style": f"--hue:{palette.number(entity) * HUE_STEP % 360}", "title": tooltip(entity)}
     return attributes | ({"data-assertion": entity.assertion} if entity.assertion else {})
 
 

@@ -7,12 +7,13 @@ from typing import Any
 from crfner.atomic import StrPath, replacing
 from crfner.document import Document
 from crfner.highlight.markup import note
-from crfner.highlight.pieces import printable
+from crfner.highlight.pieces import Palette, printable
 
 
 def write_page(documents: Iterable[Document], path: StrPath) -> None:
     """Write the notes, with their entities marked, as one HTML file."""
-    notes = ((printable(str(document.id)), note(document)) for document in documents)
+    palette = Palette()
+    notes = ((printable(str(document.id)), note(document, palette)) for document in documents)
     render("highlight/notes.html", path, notes=notes)
 
 

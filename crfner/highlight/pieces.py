@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
-from zlib import crc32
 
 from crfner.document import Entity
 
@@ -63,6 +62,11 @@ def label(entity: Entity) -> str:
     return printable(" · ".join(filter(None, (entity.type, assertion, " / ".join(entity.readings), terms))))
 
 
-def shade(entity: Entity, shades: int) -> int:
-    """A number below `shades` that is the same for a type in every note and every run."""
-    return crc32(entity.type.encode("utf-8", "replace")) % shades
+class Palette:
+    """Numbers the types as they come, so that no two share a colour. Keep one for notes shown together."""
+
+    def __init__(self, types: Iterable[str] = ()) -> None:
+        self._numbers = {name: number for number, name in enumerate(types)}
+
+    def number(self, entity: Entity) -> int:
+        return self._numbers.setdefault(entity.type, len(self._numbers))

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from crfner.document import Document
 from crfner.errors import CrfnerError
 from crfner.formats.native import to_record
-from crfner.highlight import html
+from crfner.highlight import Palette, html
 from crfner.pipeline import Pipeline
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
@@ -78,7 +78,9 @@ def create_app(pipeline: Pipeline, allowed_hosts: Iterable[str] = ()) -> FastAPI
 
     @app.post("/highlight", include_in_schema=False)
     async def highlight(notes: Notes) -> Response:
-        return await answer(notes, lambda note: _result(note) | {"html": html(note)})
+        return await answer(
+            notes, lambda note: _result(note) | {"html": html(note, Palette(pipeline.model.types))}
+        )
 
     @app.get("/", include_in_schema=False)
     def page() -> Response:

@@ -63,6 +63,10 @@ def test_a_book_is_one_document_and_the_model_loads_once(run, tcm_path, book, mo
     assert len(loads) == 1
 
 
+def test_a_piped_book_is_one_document(run, tcm_path):
+    assert [record["text"] for record in records(run("tag", tcm_path, stdin=BOOK.encode()))] == [BOOK]
+
+
 def test_lines_stay_lines_on_request_and_for_other_presets(run, tcm_path, model_path, book):
     assert len(records(run("tag", tcm_path, book, "--format", "lines"))) == 3
     assert len(records(run("tag", model_path, book))) == 3

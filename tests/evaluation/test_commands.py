@@ -97,3 +97,13 @@ def test_curve_holds_out_a_fifth_and_draws(run, files):
     curve = record(run("curve", "gold.jsonl", "--share", 0.5, "--share", 1, "--json", "--plot", "曲线.PNG"))
     assert [point["documents"] for point in curve["points"]] == [12, 24]
     assert (files / "曲线.PNG").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("command", ["train", "crossval", "curve"])
+@pytest.mark.parametrize("option", ["--segmented", "--lexicon", "--cues"])
+def test_a_side_input_is_never_overwritten(run, tmp_path, command, option):
+    path = tmp_path / "words.csv"
+    path.write_text("患者 胸痛\n", "utf-8")
+    result = run(command, "sample", option, path, "-o", path)
+    assert result.exit_code == 1 and "also an input" in result.stderr
+    assert path.read_text("utf-8") == "患者 胸痛\n"

@@ -1,5 +1,6 @@
 import re
 from html import unescape
+from itertools import combinations
 
 import click
 import pytest
@@ -68,3 +69,14 @@ def test_a_failed_run_leaves_the_earlier_page(tmp_path):
     with pytest.raises(OSError, match="disk gone"):
         highlight.write_page(failing(), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_types_get_hues_far_apart_and_keep_them_across_notes(tmp_path):
+    types = ["symptom", "test", "disease", "drug", "treatment", "body", "exam", "value"]
+    highlight.write_page(
+        (Document(kind, "痛", [Entity(0, 1, kind, "痛")]) for kind in types + types[::-1]),
+        tmp_path / "a.html",
+    )
+    hues = [int(hue) for hue in re.findall(r'"--hue:(\d+)', (tmp_path / "a.html").read_text("utf-8"))]
+    assert hues == hues[::-1]
+    assert all(30 <= abs(one - other) <= 330 for one, other in combinations(hues[: len(types)], 2))

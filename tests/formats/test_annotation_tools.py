@@ -101,3 +101,17 @@ def test_label_studio_prefers_ground_truth_and_leaves_out_skipped_tasks(save):
     assert formats.read(save("a.json", json.dumps(tasks))) == [
         Document("1", "胸痛咳嗽", [Entity(0, 2, "x", "胸痛")])
     ]
+
+
+@pytest.mark.parametrize(
+    ("note", "annotations", "line"),
+    [
+        ("a.txt", "a.ann", "T1\tS {} {}\t胸痛\n"),
+        ("a.xml", "a.xml.ent", "C=胸痛 P={}:{} T=S\n"),
+        ("a.txtoriginal.txt", "a.txt", "胸痛\t{}\t{}\tS\n"),
+    ],
+)
+def test_a_bad_span_is_named_by_its_line(save, note, annotations, line):
+    save(annotations, "\n" + line.format(3, 5))
+    with pytest.raises(CrfnerError, match=f"{annotations}, line 2, span 3-5"):
+        formats.read(save(note, "胸痛三天入院"))

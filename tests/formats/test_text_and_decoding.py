@@ -122,3 +122,8 @@ def test_streaming_holds_far_less_than_the_file(save, name, row):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 2000 and peak < path.stat().st_size / 4
+
+
+def test_files_of_one_name_get_distinct_ids(save):
+    first, second = formats.read([save("内科/1.txt", NOTE), save("外科/1.txt", NOTE)])
+    assert first.id.endswith("内科/1.txt:1") and second.id.endswith("外科/1.txt:1")

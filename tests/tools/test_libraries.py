@@ -13,7 +13,6 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 import crfner
 from crfner.cli import main
 from crfner.estimator import EntityTagger
-from crfner.notebook import show
 
 
 def test_frame_keeps_the_index_and_skips_missing_values(model, notes):
@@ -46,9 +45,9 @@ def test_wrong_column_is_named(model, column, cause):
 
 def test_notebook_marks_entities_and_escapes_text():
     entities = [crfner.Entity(3, 5, "症状", "胸痛")]
-    shown = show("<b>胸痛", entities)._repr_html_()
+    shown = crfner.show("<b>胸痛", entities)._repr_html_()
     assert "&lt;b&gt;<mark" in shown
-    assert show(crfner.Document("1", "<b>胸痛", entities))._repr_html_() == shown
+    assert crfner.show(crfner.Document("1", "<b>胸痛", entities))._repr_html_() == shown
 
 
 @pytest.fixture(scope="module")
