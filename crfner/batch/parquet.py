@@ -13,9 +13,9 @@ from crfner.atomic import StrPath, replacing
 from crfner.batch.job import BATCH_DOCUMENTS, batches
 from crfner.document import Document
 from crfner.errors import CrfnerError
-from crfner.formats import BadRecord
 from crfner.formats.native import to_span
 from crfner.formats.note_table import text_names
+from crfner.formats.record import TOO_LONG, BadRecord
 from crfner.formats.tables import find_columns
 from crfner.limits import MAX_DOCUMENT_CHARACTERS
 from crfner.pipeline import KnownTerms, Pipeline
@@ -97,8 +97,7 @@ def tag_piece(piece: Piece, path: Path, pipeline: Pipeline) -> list[BadRecord]:
             documents = []
             for number, text in enumerate(texts):
                 if text is not None and len(text) > MAX_DOCUMENT_CHARACTERS:
-                    reason = f"longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
-                    bad.append(BadRecord(f"{piece.group.path}, row {first_row + number}", reason))
+                    bad.append(BadRecord(f"{piece.group.path}, row {first_row + number}", TOO_LONG))
                 elif text is not None:
                     documents.append(Document(str(number), text))
             spans: list[list[dict] | None] = [None] * len(texts)

@@ -3,7 +3,9 @@
 Subcommands import the library inside their functions, so that `--help` is instant.
 """
 
+import io
 import logging
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -43,7 +45,13 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `crfner tag | head` expects
         except (CrfnerError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(_message(error)) from error
+
+
+def _message(error: CrfnerError | OSError) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)
 
 
 class _StderrHandler(logging.Handler):
@@ -58,3 +66,6 @@ def main() -> None:
     log = logging.getLogger("crfner")
     log.handlers = [_StderrHandler()]
     log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows gives a pipe the local code page, and JSON input can hold lone surrogates.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")

@@ -26,6 +26,6 @@ def check(
 
     report = examine(data, test, Options(**reading))
     text = json.dumps(report.to_dict(show_text), ensure_ascii=False) if as_json else report.to_text(show_text)
-    click.echo(text.encode("utf-8", "backslashreplace").decode())  # JSON input can hold lone surrogates
+    click.echo(text)
     if report.failed:
         raise click.exceptions.Exit(1)

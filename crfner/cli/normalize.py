@@ -4,11 +4,8 @@ import click
 
 from crfner.atomic import check_output
 from crfner.cli import reporting
+from crfner.cli.reading import encoding_option
 from crfner.progress import log
-
-_encoding_option = click.option(
-    "--encoding", metavar="NAME", help="The input's encoding, detected by default."
-)
 
 
 @click.group()
@@ -21,7 +18,7 @@ def normalize() -> None:
 @click.option("--terms", metavar="TERMS", required=True, help="The code table: text, CSV or xlsx.")
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
 @reporting.seed_option
-@_encoding_option
+@encoding_option
 def train(pairs: tuple[str, ...], terms: str, output: str, seed: int, encoding: str | None) -> None:
     """Train on a code table and any labelled PAIRS.
 
@@ -46,7 +43,7 @@ def train(pairs: tuple[str, ...], terms: str, output: str, seed: int, encoding: 
 )
 @click.option("--top", type=click.IntRange(0), default=0, metavar="N", help="List up to N runners-up too.")
 @click.option("--column", metavar="NAME", help="The table column that holds the mentions.")
-@_encoding_option
+@encoding_option
 def apply(model: str, source: str, output: str, top: int, column: str | None, encoding: str | None) -> None:
     """Find the terms of each mention in INPUT.
 
@@ -66,7 +63,7 @@ def apply(model: str, source: str, output: str, top: int, column: str | None, en
 @click.argument("model")
 @click.argument("pairs", nargs=-1, required=True)
 @reporting.json_option
-@_encoding_option
+@encoding_option
 def evaluate(model: str, pairs: tuple[str, ...], as_json: bool, encoding: str | None) -> None:
     """Score a model on labelled PAIRS, as CHIP 2019 does."""
     from crfner.evaluation.tables import Cell, Table

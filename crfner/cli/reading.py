@@ -25,6 +25,11 @@ def _known_encoding(context: click.Context, option: click.Parameter, name: str |
         raise click.BadParameter(f"unknown encoding {name}. Try utf-8, gb18030 or utf-16.") from None
 
 
+encoding_option = click.option(
+    "--encoding", metavar="NAME", callback=_known_encoding, help="The input's encoding, detected by default."
+)
+
+
 def reading_options(command: Command) -> Command:
     """Give a command the keyword arguments `format`, `encoding` and `column` of `formats.read`."""
     options = [
@@ -34,12 +39,7 @@ def reading_options(command: Command) -> Command:
             metavar="NAME",
             help=f"The input's format, detected by default: {', '.join(INPUT_FORMATS)}.",
         ),
-        click.option(
-            "--encoding",
-            metavar="NAME",
-            callback=_known_encoding,
-            help="The input's encoding, detected by default.",
-        ),
+        encoding_option,
         click.option("--column", metavar="NAME", help="The table column or JSON key that holds the text."),
     ]
     for option in reversed(options):

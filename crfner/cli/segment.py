@@ -1,5 +1,7 @@
 """`crfner segment`."""
 
+from typing import Any
+
 import click
 
 from crfner.cli.reading import reading_options
@@ -13,9 +15,7 @@ from crfner.cli.reading import reading_options
     "--json", "as_json", is_flag=True, help="Write each document's id and its words, spaces included."
 )
 @reading_options
-def segment(
-    model: str, inputs: tuple[str, ...], text: str | None, as_json: bool, **reading: str | None
-) -> None:
+def segment(model: str, inputs: tuple[str, ...], text: str | None, as_json: bool, **reading: Any) -> None:
     """Cut text into words with a model's segmenter: one document a line.
 
     A model of the paper preset has the clinical segmenter. With no INPUT, reads standard input.
@@ -36,6 +36,6 @@ def segment(
         words = recognizer.segment(document.text)
         record = {"id": document.id, "words": words}
         line = json.dumps(record, ensure_ascii=False) if as_json else " ".join(" ".join(words).split())
-        click.echo(line.encode("utf-8", "backslashreplace"))
+        click.echo(line)
     if failed:
         raise click.exceptions.Exit(1)

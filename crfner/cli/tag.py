@@ -1,6 +1,7 @@
 """crfner tag"""
 
 import sys
+from functools import cache
 
 import click
 
@@ -66,11 +67,18 @@ def tag(
         from crfner import formats
         from crfner.batch.files import check_paths, choose_format, tag_records
         from crfner.document import Document
+        from crfner.progress import log
+
+        @cache
+        def whole_text() -> bool:
+            if inputs and not job.reads_books():
+                log.info("Reading plain text as one note a line. If a file is one note, add --format text.")
+            return job.reads_books()
 
         to = choose_format(output, to)
         check_paths(job, inputs, output or "-", to)
         typed = [Document(str(number), text) for number, text in enumerate(texts, 1)]
-        records = typed or formats.stream(inputs or ["-"], whole_text=job.reads_books, **reading)
+        records = typed or formats.stream(inputs or ["-"], whole_text=whole_text, **reading)
         bad = tag_records(job, records, output or "-", to, jobs)
     if bad:
         raise CrfnerError(f"Records left untagged: {bad:,}. All the others were tagged.")

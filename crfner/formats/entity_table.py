@@ -1,12 +1,12 @@
 """A spreadsheet with one row an entity, followed by its document's fields."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from crfner.atomic import StrPath
-from crfner.document import Document, Entity
+from crfner.document import Document, Entity, Term
 from crfner.formats.record import without_clashes
 from crfner.formats.tables import write_rows
 
@@ -24,6 +24,7 @@ COLUMNS = (
     "codes",
     "term_scores",
 )
+TERM_SEPARATOR = "##"
 LOOK_AHEAD = 200  # the header is written first, so it has the fields of this many documents
 
 
@@ -45,11 +46,12 @@ def write(documents: Iterable[Document], path: StrPath, format: str, lost: Count
 
 
 def _cells(entity: Entity) -> list[Any]:
-    terms = entity.terms or ()
-    return [
-        *entity[:6],
-        "##".join(entity.readings),
-        "##".join(term.name for term in terms),
-        "##".join("|".join(term.codes) for term in terms),
-        "##".join(f"{term.score:g}" for term in terms),
-    ]
+    return [*entity[:6], TERM_SEPARATOR.join(entity.readings), *term_cells(entity.terms or ())]
+
+
+def term_cells(terms: Sequence[Term]) -> list[str]:
+    """Three cells: the names, the codes and the scores."""
+    if not terms:  # as for most entities
+        return ["", "", ""]
+    fields = [(term.name, "|".join(term.codes), f"{term.score:g}") for term in terms]
+    return [TERM_SEPARATOR.join(field[part] for field in fields) for part in range(3)]

@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 from crfner.document import Document, Entity
 from crfner.errors import CrfnerError
 from crfner.formats.findings import Problem
+from crfner.limits import MAX_DOCUMENT_CHARACTERS
 
 # Names under which a table or a JSON record holds its note and its id, in lower case.
 TEXT_NAMES = ("text", "originaltext", "content", "note", "sentence", "文本", "病历", "病歷", "内容", "正文")
 ID_NAMES = ("id", "编号", "編號")
+
+TOO_LONG = f"longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
 
 
 @dataclass

@@ -16,7 +16,7 @@ from crfner.formats import brat, ccks2017, columns, excel, hit, json_files, note
 from crfner.formats.column_layout import find_layout
 from crfner.formats.decoding import STDIN, TextFile, open_text
 from crfner.formats.names import INPUT_FORMATS
-from crfner.formats.record import BadRecord, Record
+from crfner.formats.record import TOO_LONG, BadRecord, Record
 from crfner.limits import MAX_DOCUMENT_CHARACTERS
 from crfner.progress import log
 
@@ -58,8 +58,7 @@ def read_sources(sources: Sources, options: Options) -> Iterator[tuple[str, Reco
                 records = _read_folder(Path(path), options)
             else:
                 name = Path(path).name if names[Path(path).name] == 1 else Path(path).as_posix()
-                prefix = f"{name}:" if len(all_paths) > 1 else ""
-                records = _read_file(path, None, prefix, options, notes_read)
+                records = _read_file(path, name if len(all_paths) > 1 else "", options, notes_read)
             yield "stdin" if path == STDIN else str(path), map(_within_limit, _selected(source, records))
 
 
@@ -112,7 +111,7 @@ def _read_folder(folder: Path, options: Options) -> Records:
     for path in _files_in(folder):
         name = path.relative_to(folder).as_posix()
         try:
-            yield from _read_file(path, name, f"{name}:", options, notes_read)
+            yield from _read_file(path, name, options, notes_read, in_folder=True)
         except _NotNotes:
             log.warning(f"Skipped {path}: not a kind of file that crfner reads from a folder.")
         except (CrfnerError, OSError) as error:  # the other files can still be tagged
@@ -131,16 +130,16 @@ def _find_pair(path: Path, format: str | None) -> tuple[Any, Path] | None:
 
 
 def _read_file(
-    path: StrPath, member: str | None, prefix: str, options: Options, notes_read: set[Path]
+    path: StrPath, name: str, options: Options, notes_read: set[Path], in_folder: bool = False
 ) -> Records:
-    """`member` is the file's name within a folder. Documents without an id get `prefix` and a number."""
+    """`name` tells the file from the others in its documents' ids. It is empty if there is no other."""
+    prefix = f"{name}:" if name else ""
     format, suffix = options.format, Path(path).suffix.lower()
     if path != STDIN and (pair := _find_pair(Path(path), format)):
         reader, note = pair
         if note not in notes_read:
             notes_read.add(note)
-            name = Path(member or note.name).with_name(note.name).as_posix()
-            yield reader.read(note, name, options.encoding)
+            yield reader.read(note, (Path(name).parent / note.name).as_posix(), options.encoding)
     elif format in STANDOFF:
         raise _NotNotes(f"{path} is not part of a {format} pair of files. Check --format.")
     elif format == "xlsx" or (format is None and suffix in excel.SUFFIXES):
@@ -149,9 +148,9 @@ def _read_file(
         raise _NotNotes(f"Cannot read {path}. Save it as text, CSV, xlsx or JSON Lines.")
     else:
         with open_text(path, options.encoding) as file:
-            format = format or _detect(file, suffix, options, in_folder=member is not None)
+            format = format or _detect(file, suffix, options, in_folder)
             if format == "text":
-                yield plain.read_whole(file, member or Path(file.name).name)
+                yield plain.read_whole(file, name or Path(file.name).name)
             elif format == "lines":
                 yield from plain.read_lines(file, prefix)
             else:
@@ -187,7 +186,5 @@ def _numbered(records: Records, prefix: str) -> Records:
 
 def _within_limit(record: Record | BadRecord) -> Record | BadRecord:
     if isinstance(record, Record) and len(record.document.text) > MAX_DOCUMENT_CHARACTERS:
-        return BadRecord(
-            record.place, f"longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
-        )
+        return BadRecord(record.place, TOO_LONG)
     return record

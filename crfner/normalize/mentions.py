@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from crfner.atomic import StrPath
-from crfner.document import Term
 from crfner.errors import CrfnerError
 from crfner.formats import excel, json_files, tables
 from crfner.formats.decoding import read_text
+from crfner.formats.entity_table import term_cells
 from crfner.formats.output import open_output
 from crfner.normalize.model import Match
-from crfner.normalize.pairs import TERM_SEPARATOR
 from crfner.normalize.sheets import is_heading
 
 TABLE_SUFFIXES = (*tables.DELIMITED_SUFFIXES, *excel.SUFFIXES, ".xls")
@@ -21,6 +20,10 @@ TABLE_SUFFIXES = (*tables.DELIMITED_SUFFIXES, *excel.SUFFIXES, ".xls")
 
 def read_mentions(path: StrPath, column: str | None = None, encoding: str | None = None) -> list[str]:
     """The lines of a text file, or the cells of one column. An empty one stays, so that rows line up."""
+    if Path(path).suffix.lower() in json_files.SUFFIXES:
+        raise CrfnerError(
+            f"{path} is JSON. Give one mention a line or a table; for notes, use `crfner tag --normalize`."
+        )
     if column is None and Path(path).suffix.lower() not in TABLE_SUFFIXES:
         return [line.rstrip("\n") for line in io.StringIO(read_text(path, encoding), newline=None)]
     rows = tables.read_numbered_rows(path, encoding)
@@ -64,7 +67,8 @@ def write_matches(matches: Sequence[Match], path: StrPath, runners_up: bool) -> 
         header = ["mention", "terms", "codes", "term_scores"]
         header += ["runners_up", "runner_up_codes", "runner_up_scores"] * runners_up
         rows = (
-            [match.mention, *chain(*(_cells(getattr(match, name)) for name in lists))] for match in matches
+            [match.mention, *chain(*(term_cells(getattr(match, name)) for name in lists))]
+            for match in matches
         )
         tables.write_rows(path, header, rows)
     else:
@@ -74,8 +78,3 @@ def write_matches(matches: Sequence[Match], path: StrPath, runners_up: bool) -> 
 
 def _record(match: Match, lists: list[str]) -> dict[str, Any]:
     return {"mention": match.mention} | {name: [t._asdict() for t in getattr(match, name)] for name in lists}
-
-
-def _cells(terms: Sequence[Term]) -> list[str]:
-    fields = [(term.name, "|".join(term.codes), f"{term.score:g}") for term in terms]
-    return [TERM_SEPARATOR.join(field[part] for field in fields) for part in range(3)]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from crfner.atomic import StrPath
 from crfner.errors import CrfnerError
+from crfner.formats.entity_table import TERM_SEPARATOR
 from crfner.normalize.sheets import is_heading, read_sheet
 
-TERM_SEPARATOR = "##"
 MAX_MENTION_CHARACTERS = 1000
 
 # A file, or any mix of files and (mention, terms), where the terms are a list or are joined by ##.

@@ -23,7 +23,7 @@ def is_heading(cell: str) -> bool:
 def read_sheet(path: StrPath, encoding: str | None) -> list[tables.NumberedRow]:
     """Trimmed cells, without the titles above the table and the empty columns to its left."""
     rows = [
-        (number, [cell.strip() for cell in cells])
+        (number, [cell.strip("\0").strip() for cell in cells])
         for number, cells in tables.read_numbered_rows(path, encoding)
     ]
     rows = rows[tables.count_titles([cells for _, cells in rows]) :]

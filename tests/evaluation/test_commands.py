@@ -1,9 +1,11 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
 import crfner
 from crfner import Document, Entity, formats
+from crfner.cli import main
 from crfner.evaluation.report import predict
 
 PAIN, COUGH = Entity(0, 2, "症状", "胸痛"), Entity(3, 5, "症状", "咳嗽")
@@ -107,3 +109,10 @@ def test_a_side_input_is_never_overwritten(run, tmp_path, command, option):
     result = run(command, "sample", option, path, "-o", path)
     assert result.exit_code == 1 and "also an input" in result.stderr
     assert path.read_text("utf-8") == "患者 胸痛\n"
+
+
+def test_a_pipe_gets_utf8_whatever_the_code_page(tmp_path):
+    path = tmp_path / "gold.jsonl"
+    path.write_text('{"text": "胸痛", "entities": [{"start": 0, "end": 2, "type": "症状"}]}', "utf-8")
+    result = CliRunner(charset="cp1252").invoke(main, ["score", str(path), str(path), "--json"])
+    assert list(json.loads(result.stdout_bytes)["by_type"]) == ["症状"]

@@ -97,7 +97,7 @@ def test_column_names_the_text_of_json_records(save):
 def test_a_document_past_the_limit_is_a_bad_record(save, monkeypatch):
     monkeypatch.setattr("crfner.formats.sources.MAX_DOCUMENT_CHARACTERS", 5)
     long, short = formats.stream(save("a.txt", f"{NOTE}\n胸痛"))
-    assert isinstance(long, BadRecord) and "limit of 5" in long.reason
+    assert isinstance(long, BadRecord) and "longer than the limit" in long.reason
     assert short.text == "胸痛"
 
 
@@ -124,6 +124,7 @@ def test_streaming_holds_far_less_than_the_file(save, name, row):
     assert count == 2000 and peak < path.stat().st_size / 4
 
 
-def test_files_of_one_name_get_distinct_ids(save):
-    first, second = formats.read([save("内科/1.txt", NOTE), save("外科/1.txt", NOTE)])
-    assert first.id.endswith("内科/1.txt:1") and second.id.endswith("外科/1.txt:1")
+@pytest.mark.parametrize("format", ["lines", "text"])
+def test_files_of_one_name_get_distinct_ids(save, format):
+    first, second = formats.read([save("内科/1.txt", NOTE), save("外科/1.txt", NOTE)], format)
+    assert "内科/1.txt" in first.id and "外科/1.txt" in second.id

@@ -78,3 +78,10 @@ def test_mentions_keep_their_rows(write, name, content, column):
 def test_an_unclear_column_is_refused(write, column, message):
     with pytest.raises(CrfnerError, match=message):
         read_mentions(write("m.csv", "id,诊断\n1,心衰\n"), column)
+
+
+def test_json_lines_do_not_pass_for_mentions(tmp_path):
+    path = tmp_path / "tagged.jsonl"
+    path.write_text('{"text": "阑尾切除"}\n', "utf-8")
+    with pytest.raises(CrfnerError, match="is JSON"):
+        read_mentions(path)

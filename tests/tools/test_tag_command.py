@@ -202,3 +202,15 @@ def test_missing_input_is_found_before_any_tagging(run, model_path, notes_file, 
 )
 def test_bad_usage(run, arguments):
     assert run("tag", "model.crfner", *arguments).exit_code == 2
+
+
+def test_a_file_cut_into_lines_says_so_once(run, model_path, tmp_path):
+    path = tmp_path / "note.txt"
+    path.write_bytes("主诉：胸痛。\r\n\r\n无发热。\r\n".encode("gbk"))
+    assert run("tag", model_path, path, path).stderr.count("--format text") == 1
+    assert run("tag", model_path, path, "--format", "text").stderr == ""
+
+
+def test_a_missing_model_is_named_plainly(run):
+    result = run("tag", "none.crfner", "--text", "胸痛")
+    assert (result.exit_code, result.stderr) == (1, "Error: none.crfner: No such file or directory.\n")
