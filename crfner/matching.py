@@ -1,37 +1,75 @@
 """Finding terms in text: every match by Aho-Corasick, then bidirectional maximum matching."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import ahocorasick
 import numpy as np
 
 from crfner.crf.scheme import BEGIN, END, INSIDE, SINGLE
-from crfner.jit import kernel, routine
+from crfner.jit import kernel, routine, step
 from crfner.text import to_codes, to_text
+
+_PAIR_SLOTS = 2**19
+_CONTINUES, _OPENS = 1, 2  # what a pair of neighbouring characters does in some term
 
 
 class Matcher:
     """Finds folded terms, whatever the case of their Latin letters. A term is known by its position."""
 
     def __init__(self, terms: Sequence[str]) -> None:
-        self.lengths = np.fromiter(map(len, terms), np.int32, len(terms))
+        self._lengths = np.fromiter(map(len, terms), np.int32, len(terms))
+        codes = lower_latin(to_codes("".join(terms)).copy())
+        self._pairs = _pair_table(codes, self._lengths)
         self._automaton = ahocorasick.Automaton(ahocorasick.STORE_INTS)
-        spelling, ends = _spell(to_codes("".join(terms))), (2 * self.lengths.cumsum()).tolist()
-        for number, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
+        spelling, ends = _spell(codes), (2 * self._lengths.cumsum()).tolist()
+        for number, (start, end) in enumerate(pairwise([0, *ends])):
             self._automaton.add_word(spelling[start:end], number)
         self._automaton.make_automaton()
 
     def find(self, codes: np.ndarray) -> np.ndarray:
         """Every match, as rows of (start, end, term), in order of end."""
-        hits = self._automaton.iter(_spell(codes)) if len(self.lengths) else ()  # an empty automaton raises
-        return _as_spans(np.fromiter(chain.from_iterable(hits), np.int64), self.lengths)
+        promising, offsets = _promising(lower_latin(codes), self._pairs)
+        hits = self._automaton.iter(_spell(promising)) if len(self._automaton) else ()  # an empty one raises
+        return _as_spans(np.fromiter(chain.from_iterable(hits), np.int64), offsets, self._lengths)
+
+
+@step
+def _slot(first: int, second: int) -> int:
+    return (first * 40_503 + second) & (_PAIR_SLOTS - 1)
+
+
+@kernel
+def _pair_table(codes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """A term of one character is entered as the pair of that character and -1."""
+    pairs, start = np.zeros(_PAIR_SLOTS, np.uint8), 0
+    for length in lengths:
+        if length:
+            pairs[_slot(codes[start], codes[start + 1] if length > 1 else -1)] |= _OPENS
+        for i in range(start + 1, start + length):
+            pairs[_slot(codes[i - 1], codes[i])] |= _CONTINUES
+        start += length
+    return pairs
+
+
+@kernel
+def _promising(codes: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The characters that could be in a term, and their offsets. The automaton is spared the rest."""
+    kept, offsets = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)
+    count, continued = 0, False
+    for i in range(len(codes)):
+        pair = pairs[_slot(codes[i], codes[i + 1])] if i + 1 < len(codes) else 0
+        opens = (pair | pairs[_slot(codes[i], -1)]) & _OPENS > 0
+        kept[count], offsets[count] = codes[i], i
+        count += opens | continued
+        continued = (opens | continued) & (pair & _CONTINUES > 0)
+    return kept[:count], offsets[:count]
 
 
 def _spell(codes: np.ndarray) -> str:
     """Two symbols a character. pyahocorasick scans a node's children one by one, and with whole
     Chinese characters the root has thousands; this way it runs three times as fast."""
-    return to_text(_halves(lower_latin(codes)))
+    return to_text(_halves(codes))
 
 
 @kernel
@@ -51,12 +89,14 @@ def _halves(codes: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _as_spans(hits: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    matches = np.empty((len(hits) // 2, 3), np.int64)
+def _as_spans(hits: np.ndarray, offsets: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    matches, count = np.empty((len(hits) // 2, 3), np.int64), 0
     for i in range(len(matches)):
-        end, term = hits[2 * i] // 2 + 1, hits[2 * i + 1]
-        matches[i, 0], matches[i, 1], matches[i, 2] = end - lengths[term], end, term
-    return matches
+        last, term = hits[2 * i] // 2, hits[2 * i + 1]
+        start, end = offsets[last + 1 - lengths[term]], offsets[last] + 1
+        matches[count, 0], matches[count, 1], matches[count, 2] = start, end, term
+        count += end - start == lengths[term]  # or else it bridges characters that were left out
+    return matches[:count]
 
 
 @kernel

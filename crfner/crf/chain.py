@@ -16,6 +16,7 @@ class Chain(NamedTuple):
 
     A row of links belongs to one block of labels. It holds a count and then that many labels:
     those with a legal transition into the block (`sources`) or out of it (`targets`).
+    A label with no legal transition fills the rest, so that kernels can read links four at a time.
     """
 
     scores: np.ndarray  # IMPOSSIBLE where illegal
@@ -41,7 +42,8 @@ def build_chain(transitions: np.ndarray, scheme: Scheme) -> Chain:
 
 
 def _links(allowed: np.ndarray) -> np.ndarray:
-    links = np.zeros((len(allowed) // LANES, len(allowed) + 1), np.uint32)
+    width = len(allowed)
+    links = np.full((width // LANES, width + 1), width - 1, np.uint32)  # the last label is always padding
     for block, row in enumerate(links):
         linked = np.flatnonzero(allowed[:, block * LANES : (block + 1) * LANES].any(axis=1))
         row[: len(linked) + 1] = [len(linked), *linked]

@@ -59,11 +59,7 @@ def viterbi(chain: Chain, lattice: Lattice, path: np.ndarray) -> None:
         store(best, 0, block, load(scores, 0, block) + forbidden)
     for t in range(1, last + 1):
         for block in range(len(sources)):
-            arrival = splat(IMPOSSIBLE)
-            for link in range(1, sources[block, 0] + 1):
-                x = sources[block, link]
-                arrival = maximum(arrival, splat(best[t - 1, x]) + load(moves, x, block))
-            store(best, t, block, arrival + load(scores, t, block))
+            store(best, t, block, _best_arrival(best, t - 1, moves, sources, block) + load(scores, t, block))
 
     y, top = 0, -np.inf
     for x in range(best.shape[1]):
@@ -156,11 +152,40 @@ def _backward(
             store(onward, t, block, ahead * load(potential, t, block))
 
 
+# Both products keep four partial results, so that the processor need not wait for each to start the next.
+
+
 @step
 def _spread(values: np.ndarray, t: int, factors: np.ndarray, links: np.ndarray, block: int) -> Lanes:
-    """One block of the product values[t] @ factors."""
-    result = splat(0)
-    for link in range(1, links[block, 0] + 1):
-        label = links[block, link]
-        result += splat(values[t, label]) * load(factors, label, block)
-    return result
+    """One block of Σ_x values[t, x] * factors[x]."""
+    a = b = c = d = splat(0)
+    for link in range(1, links[block, 0] + 1, 4):
+        w, x, y, z = (
+            links[block, link],
+            links[block, link + 1],
+            links[block, link + 2],
+            links[block, link + 3],
+        )
+        a += splat(values[t, w]) * load(factors, w, block)
+        b += splat(values[t, x]) * load(factors, x, block)
+        c += splat(values[t, y]) * load(factors, y, block)
+        d += splat(values[t, z]) * load(factors, z, block)
+    return (a + b) + (c + d)
+
+
+@step
+def _best_arrival(best: np.ndarray, t: int, moves: np.ndarray, links: np.ndarray, block: int) -> Lanes:
+    """One block of max_x (best[t, x] + moves[x])."""
+    a = b = c = d = splat(IMPOSSIBLE)
+    for link in range(1, links[block, 0] + 1, 4):
+        w, x, y, z = (
+            links[block, link],
+            links[block, link + 1],
+            links[block, link + 2],
+            links[block, link + 3],
+        )
+        a = maximum(a, splat(best[t, w]) + load(moves, w, block))
+        b = maximum(b, splat(best[t, x]) + load(moves, x, block))
+        c = maximum(c, splat(best[t, y]) + load(moves, y, block))
+        d = maximum(d, splat(best[t, z]) + load(moves, z, block))
+    return maximum(maximum(a, b), maximum(c, d))

@@ -8,7 +8,6 @@ from crfner.presets import require
 from crfner.recognizer import Recognizer
 from crfner.recognizer.pieces import pieces
 from crfner.recognizer.reader import Reading
-from crfner.recognizer.reranker import THRESHOLD
 from crfner.spans import to_entity
 
 
@@ -41,7 +40,7 @@ def why(
         row, reranker = row_of[kind], model.reranker
         lines.append(
             printable(f"As {model.types[kind]}, the CRF gives it {candidates.probabilities[row].max():.3f} ")
-            + f"and the reranker {scores[row]:.3f}; {THRESHOLD} is needed. The reranker's reasons:"
+            + f"and the reranker {scores[row]:.3f}; {reranker.threshold} is needed. The reranker's reasons:"
         )
         used = reranker.index.features(model.evidence(reading, candidates))[row]
         lines += weighted_lines(model, reranker.index, _heaviest(used, reranker.weights[used], top))

@@ -70,6 +70,7 @@ def fit(corpus: Corpus, reading: Reading, settings: Settings) -> Fit:
         span_columns(reading, candidates, counts, kinds),
         candidates.probabilities,
         right=np.isin(span_keys(candidates.spans), span_keys(spans)),
+        gold=len(corpus.gold),
     )
     return Fit(labeller, reranker, may_hold, mentions, unrepresented)
 

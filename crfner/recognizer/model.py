@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from crfner.recognizer.mentions import Mentions
 from crfner.recognizer.nesting import best_first
 from crfner.recognizer.pieces import Piece, batches, pieces
 from crfner.recognizer.reader import Reader, Reading
-from crfner.recognizer.reranker import THRESHOLD, Reranker
+from crfner.recognizer.reranker import Reranker
 from crfner.segment.clinical import ClinicalSegmenter
 from crfner.text import Folding
 
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from crfner.features.index import Columns
 
 KIND, FORMAT_VERSION = "recognizer", 1
+
+_new_entity = partial(tuple.__new__, Entity)  # as Entity._make, without a Python call for each
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -98,7 +100,7 @@ class Recognizer:
     def find(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
         """The chosen spans over the units of a reading, and their scores."""
         candidates = self.candidates(reading)
-        scores, floor = self.scores(reading, candidates), THRESHOLD if self.reranker else 0
+        scores, floor = self.scores(reading, candidates), self.reranker.threshold if self.reranker else 0
         kept = np.flatnonzero(best_first(candidates.spans, scores, floor, self.may_hold))
         kept = kept[np.lexsort([-candidates.spans[kept, 1], candidates.spans[kept, 0]])]
         return candidates.spans[kept], scores[kept]
@@ -129,17 +131,17 @@ class Recognizer:
 
         bounds = starts.searchsorted(layout.note_starts)
         note_start = layout.note_starts[:-1].repeat(bounds[1:] - bounds[:-1])
-        entities = list(
-            map(
-                Entity,
-                (starts - note_start).tolist(),
-                (ends - note_start).tolist(),
-                [self.types[kind] for kind in kinds.tolist()],
-                [layout.text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)],
-                scores.tolist(),
-                [ASSERTIONS[number] for number in assertions.tolist()],
-            )
+        fields = zip(
+            (starts - note_start).tolist(),
+            (ends - note_start).tolist(),
+            [self.types[kind] for kind in kinds.tolist()],
+            [layout.text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)],
+            scores.tolist(),
+            [ASSERTIONS[number] for number in assertions.tolist()],
+            repeat(()),
+            repeat(None),
         )
+        entities = list(map(_new_entity, fields))
         found = [entities[first:stop] for first, stop in pairwise(bounds.tolist())]
         if self.settings.classical:
             return [self._coordination.read(piece.text, its) for piece, its in zip(batch, found, strict=True)]

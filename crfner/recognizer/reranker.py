@@ -4,7 +4,7 @@ It learns from candidates proposed out of fold, so its scores are calibrated pro
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,10 @@ from crfner.features.index import Columns, FeatureIndex
 from crfner.recognizer.candidates import FLOOR
 
 PENALTY = 8.0  # on half the sum of the squared weights
-THRESHOLD = 0.28  # F1 peaks well below one half, all the more on notes unlike the training set
+CAUTION = 0.93  # scales the log odds: new notes differ more than the folds do
+# With calibrated scores, F1 peaks where the threshold is half of it. New notes give a little less F1.
+THRESHOLD_PER_F1 = 0.45
+LOWEST_THRESHOLD = 0.2
 
 
 @dataclass(frozen=True)
@@ -21,27 +24,37 @@ class Reranker:
     index: FeatureIndex
     weights: np.ndarray  # one for each feature
     slopes: np.ndarray  # one for each layer's log odds, then the intercept
+    threshold: float = 0.5
 
     @classmethod
     def train(
-        cls, templates: Sequence[str], columns: Columns, probabilities: np.ndarray, right: np.ndarray
+        cls,
+        templates: Sequence[str],
+        columns: Columns,
+        probabilities: np.ndarray,
+        right: np.ndarray,
+        gold: int,
     ) -> "Reranker":
-        """`right` marks the candidates that are gold spans."""
+        """`right` marks the candidates that are among the `gold` spans."""
         index = FeatureIndex.learn(templates, columns, min_count=2)
-        weights = _regress(index.features(columns), index.size, _log_odds(probabilities), right)
-        return cls(index, *np.split(weights, [index.size]))
+        parameters = CAUTION * _regress(index.features(columns), index.size, _log_odds(probabilities), right)
+        reranker = cls(index, parameters[: index.size], parameters[index.size :])
+        chosen = reranker.scores(columns, probabilities) > reranker.threshold
+        f1 = 2 * right[chosen].sum() / (chosen.sum() + gold)
+        return replace(reranker, threshold=round(max(float(THRESHOLD_PER_F1 * f1), LOWEST_THRESHOLD), 3))
 
     def scores(self, columns: Columns, probabilities: np.ndarray) -> np.ndarray:
         odds = (_log_odds(probabilities) * self.slopes[:-1]).sum(axis=1) + self.slopes[-1]
-        odds += self.weights.take(self.index.features(columns)).sum(axis=1)
-        return _logistic(odds)
+        return _logistic(odds + self.weights.take(self.index.features(columns)).sum(axis=1))
 
     def state(self) -> State:
         return vars(self) | {"index": self.index.state()}
 
     @classmethod
     def from_state(cls, state: State) -> "Reranker":
-        reranker = cls(FeatureIndex.from_state(state["index"]), state["weights"], state["slopes"])
+        reranker = cls(
+            FeatureIndex.from_state(state["index"]), state["weights"], state["slopes"], state["threshold"]
+        )
         if reranker.weights.shape != (reranker.index.size,):
             raise ValueError("the reranker's weights do not fit its features")
         return reranker
