@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from crfner.errors import CrfnerError
+from crfner.errors import CrfnerError, message
 from crfner.progress import log
 
 RESULTS = Path("results")
@@ -21,4 +21,4 @@ class Experiment(click.Command):
         try:
             return super().invoke(ctx)
         except (CrfnerError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(message(error)) from error

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from crfner.errors import CrfnerError
+from crfner.errors import CrfnerError, message
 
 COMMANDS = [
     "train",
@@ -45,13 +45,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `crfner tag | head` expects
         except (CrfnerError, OSError) as error:
-            raise click.ClickException(_message(error)) from error
-
-
-def _message(error: CrfnerError | OSError) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}."
-    return str(error)
+            raise click.ClickException(message(error)) from error
 
 
 class _StderrHandler(logging.Handler):

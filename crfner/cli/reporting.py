@@ -25,7 +25,7 @@ def file_option(*names: str, suffixes: Sequence[str], help: str) -> Callable:
             raise click.BadParameter(f"the name must end in one of {', '.join(suffixes)}.")
         return path
 
-    kind = click.Path(path_type=Path, dir_okay=False)
+    kind = click.Path(path_type=Path, readable=False)
     return click.option(*names, type=kind, callback=check, help=f"{help} ({', '.join(suffixes)}).")
 
 

@@ -16,7 +16,7 @@ SHARE = click.FloatRange(0, 1, max_open=True)
 @click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path, file_okay=False),
+    type=click.Path(path_type=Path, readable=False),
     required=True,
     help="A new or empty folder for the parts.",
 )
@@ -41,9 +41,11 @@ def split(
     from crfner import evaluation, formats
     from crfner.evaluation.export import write_split
     from crfner.evaluation.summaries import split_table
+    from crfner.formats.output import check_new_folder
 
     if not dev + test < 1:
         raise click.UsageError("--dev and --test together must leave something to train on.")
+    check_new_folder(output)
     parts = evaluation.split(formats.read(data, **reading), dev, test, stratify=stratify, seed=seed)
     write_split(parts, output)
     click.echo(split_table(parts).text())

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-MODEL_FILE = click.Path(dir_okay=False)
+MODEL_FILE = click.Path(readable=False)
 
 
 def tagging_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from crfner.atomic import StrPath
 from crfner.data.corpora import resolve, select
 from crfner.document import Document
-from crfner.errors import CrfnerError
+from crfner.errors import CrfnerError, message
 from crfner.formats import brat, ccks2017, columns, excel, hit, json_files, note_table, plain, tables
 from crfner.formats.column_layout import find_layout
 from crfner.formats.decoding import STDIN, TextFile, open_text
@@ -115,7 +115,7 @@ def _read_folder(folder: Path, options: Options) -> Records:
         except _NotNotes:
             log.warning(f"Skipped {path}: not a kind of file that crfner reads from a folder.")
         except (CrfnerError, OSError) as error:  # the other files can still be tagged
-            yield BadRecord(str(path), str(error).removeprefix(f"{path}, ").removeprefix(f"{path} "))
+            yield BadRecord(str(path), message(error).removeprefix(f"{path}, ").removeprefix(f"{path} "))
 
 
 class _NotNotes(CrfnerError):

@@ -14,6 +14,7 @@ from crfner.formats.entity_table import term_cells
 from crfner.formats.output import open_output
 from crfner.normalize.model import Match
 from crfner.normalize.sheets import is_heading
+from crfner.progress import log
 
 TABLE_SUFFIXES = (*tables.DELIMITED_SUFFIXES, *excel.SUFFIXES, ".xls")
 
@@ -57,6 +58,8 @@ def _find_column(head: list[list[str]], column: str | None, path: StrPath) -> tu
     filled = [position for position, cell in enumerate(head[start]) if cell.strip()]
     if len(filled) > 1:
         raise CrfnerError(f"{path} has {len(filled)} columns. Name the one with the mentions with --column.")
+    if not is_heading(head[start][filled[0]].strip()):
+        log.warning(f"The first cell of {path} is taken as its header. If it is a mention, add a header.")
     return start, filled[0]
 
 

@@ -116,3 +116,10 @@ def test_a_pipe_gets_utf8_whatever_the_code_page(tmp_path):
     path.write_text('{"text": "胸痛", "entities": [{"start": 0, "end": 2, "type": "症状"}]}', "utf-8")
     result = CliRunner(charset="cp1252").invoke(main, ["score", str(path), str(path), "--json"])
     assert list(json.loads(result.stdout_bytes)["by_type"]) == ["症状"]
+
+
+def test_an_output_that_cannot_be_written_has_status_1(run, tmp_path):
+    (tmp_path / "folder.csv").mkdir()
+    (tmp_path / "file").touch()
+    assert run("score", "sample", "sample", "-o", tmp_path / "folder.csv").exit_code == 1
+    assert run("split", "sample", "-o", tmp_path / "file").exit_code == 1
