@@ -24,7 +24,7 @@ class Labeller:
         """Without the features that have no larger weight, and rounded as it will be stored."""
         wanted = np.zeros(self.index.size, bool)
         for crf in self.crfs:
-            wanted |= (crf.weights.max(axis=1) > negligible) | (crf.weights.min(axis=1) < -negligible)
+            wanted |= np.maximum(crf.weights.max(axis=1), -crf.weights.min(axis=1)) * crf.unit > negligible
         wanted[0] = True
         layers = [_stored(crf, np.flatnonzero(wanted)) for crf in self.crfs]
         return Labeller.from_state(
@@ -45,9 +45,9 @@ class Labeller:
                 raise ValueError("the weights do not fit the features")
             if transitions.shape != (scheme.size, scheme.size) or not np.all(np.abs(transitions) < 50):
                 raise ValueError("the transitions do not fit the labels")
-            weights = lanes.zeros(index.size, scheme.size)
-            np.multiply(stored, np.float32(STEP), out=weights[1:, : scheme.size])
-            crfs.append(Crf(scheme, weights, transitions))
+            weights = lanes.zeros(index.size, scheme.size, np.int16)
+            weights[1:, : scheme.size] = stored
+            crfs.append(Crf(scheme, weights, transitions, STEP))
         if not crfs:
             raise ValueError("there are no weights")
         return cls(index, crfs)
@@ -56,7 +56,7 @@ class Labeller:
 def _stored(crf: Crf, rows: np.ndarray) -> State:
     # A part at a time: a float copy of all the weights would set the peak of training's memory.
     parts = [
-        np.rint(crf.weights[part, : crf.scheme.size] / STEP).astype(np.int16)
+        np.rint(crf.weights[part, : crf.scheme.size] * (crf.unit / STEP)).astype(np.int16)
         for part in np.array_split(rows[1:], 16)
     ]
     return {"weights": np.concatenate(parts), "transitions": crf.transitions.astype(np.float32)}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crfner.jit import kernel, step
+from crfner.jit import kernel, routine, step
 
 ASSERTIONS = ("present", "absent", "possible", "history", "family")
 NOTE_BREAK = 0x1E  # joins the notes of a batch; every scope ends there
@@ -49,7 +49,7 @@ def tokenise(
     return tokens[:count], owners
 
 
-@kernel
+@routine
 def _add_gap(
     tokens: np.ndarray,
     count: int,

@@ -9,19 +9,21 @@ from crfner.jit import kernel
 
 
 @kernel
-def best_labels(chain: Chain, weights: np.ndarray, features: np.ndarray, sentences: np.ndarray) -> np.ndarray:
+def best_labels(
+    chain: Chain, weights: np.ndarray, unit: float, features: np.ndarray, sentences: np.ndarray
+) -> np.ndarray:
     labels = np.zeros(len(features), np.int32)
     lattice = make_lattice(sentences, weights.shape[1])
     for s in range(len(sentences)):
         first, stop = sentences[s, 0], sentences[s, 1]
-        score_labels(weights, features[first:stop], 1.0, lattice.scores)
+        score_labels(weights, features[first:stop], unit, lattice.scores)
         viterbi(chain, lattice, labels[first:stop])
     return labels
 
 
 @kernel
 def best_spans(
-    chain: Chain, weights: np.ndarray, features: np.ndarray, sentences: np.ndarray, kinds: int
+    chain: Chain, weights: np.ndarray, unit: float, features: np.ndarray, sentences: np.ndarray, kinds: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The spans on the best path, and the probability of each."""
     found = [(0, 0, 0, 0.0)][:0]
@@ -30,7 +32,7 @@ def best_spans(
     for s in range(len(sentences)):
         first, stop = sentences[s, 0], sentences[s, 1]
         path = labels[first:stop]
-        score_labels(weights, features[first:stop], 1.0, lattice.scores)
+        score_labels(weights, features[first:stop], unit, lattice.scores)
         viterbi(chain, lattice, path)
         if not path.any():
             continue
@@ -51,11 +53,11 @@ def best_spans(
 def likely_spans(
     chain: Chain,
     weights: np.ndarray,
+    unit: float,
     features: np.ndarray,
     sentences: np.ndarray,
     kinds: int,
     floor: float,
-    gain: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Every span whose probability reaches `floor`, in order of start, and those probabilities."""
     found = [(0, 0, 0, 0.0)][:0]
@@ -63,7 +65,7 @@ def likely_spans(
     alpha, beta = lattice.alpha, lattice.beta
     for s in range(len(sentences)):
         first, length = sentences[s, 0], sentences[s, 1] - sentences[s, 0]
-        score_labels(weights, features[first : first + length], gain, lattice.scores)
+        score_labels(weights, features[first : first + length], unit, lattice.scores)
         forward_backward(chain, lattice, length)
         for t in range(length):
             if alpha[t, 0] * beta[t, 0] > 1 - floor:  # most units are surely outside every span

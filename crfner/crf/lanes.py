@@ -18,16 +18,17 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANES = 16
 Lanes = Any  # exists only inside kernels
 
+_CACHE_LINE = 64  # bytes
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 _MATRIX = types.Array(types.float32, 2, "C")
 
 
-def zeros(rows: int, columns: int) -> np.ndarray:
-    """A matrix padded to whole blocks, each of which fills exactly one cache line."""
+def zeros(rows: int, columns: int, dtype: type = np.float32) -> np.ndarray:
+    """A matrix padded to whole blocks, none of which straddles two cache lines."""
     width = -(-columns // LANES) * LANES
-    memory = np.zeros(rows * width + LANES, np.float32)
-    skip = -memory.ctypes.data // 4 % LANES
+    memory = np.zeros(rows * width + _CACHE_LINE, dtype)
+    skip = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
     return memory[skip : skip + rows * width].reshape(rows, width)
 
 
@@ -54,11 +55,11 @@ def _operation(result: types.Type, *parameters: types.Type) -> Callable[[Callabl
     return define
 
 
-def _address(context: Any, builder: Any, matrix: Any, row: Any, block: Any) -> Any:
-    array = context.make_array(_MATRIX)(context, builder, matrix)
+def _address(context: Any, builder: Any, kind: types.Array, matrix: Any, row: Any, block: Any) -> Any:
+    array = context.make_array(kind)(context, builder, matrix)
     first_column = builder.mul(block, block.type(LANES))
-    element = cgutils.get_item_pointer(context, builder, _MATRIX, array, [row, first_column])
-    return builder.bitcast(element, _VECTOR.as_pointer())
+    element = cgutils.get_item_pointer(context, builder, kind, array, [row, first_column])
+    return builder.bitcast(element, ir.VectorType(context.get_data_type(kind.dtype), LANES).as_pointer())
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:
@@ -73,14 +74,22 @@ def _reduce(builder: Any, combine: Callable[[Any, Any], Any], vector: Any) -> An
     return builder.extract_element(vector, ir.IntType(32)(0))
 
 
-@_operation(_lanes, _MATRIX, types.intp, types.intp)
-def load(context: Any, builder: Any, matrix: Any, row: Any, block: Any) -> Any:
-    return builder.load(_address(context, builder, matrix, row, block), align=4)
+def _load(typing_context: Any, matrix: types.Array, row: Any, block: Any) -> Any:
+    """Reads an int16 matrix too."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        vector = builder.load(_address(context, builder, matrix, *arguments), align=2)
+        return vector if matrix.dtype == types.float32 else builder.sitofp(vector, _VECTOR)
+
+    return _lanes(matrix, types.intp, types.intp), generate
+
+
+load: Any = intrinsic(_load)
 
 
 @_operation(types.none, _MATRIX, types.intp, types.intp, _lanes)
 def store(context: Any, builder: Any, matrix: Any, row: Any, block: Any, vector: Any) -> Any:
-    builder.store(vector, _address(context, builder, matrix, row, block), align=4)
+    builder.store(vector, _address(context, builder, _MATRIX, matrix, row, block), align=4)
     return context.get_dummy_value()
 
 
@@ -135,7 +144,9 @@ def exp(context: Any, builder: Any, x: Any) -> Any:
 
 def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
     type_callable(symbol)(lambda context: lambda a, b: _lanes if a == b == _lanes else None)
-    lower_builtin(symbol, _lanes, _lanes)(lambda _, builder, __, pair: getattr(builder, instruction)(*pair))
+    lower_builtin(symbol, _lanes, _lanes)(
+        lambda _, builder, __, pair: getattr(builder, instruction)(*pair, flags=["contract"])
+    )
 
 
 _define_operator(operator.add, "fadd")

@@ -23,7 +23,7 @@ class Trainer:
     @property
     def negligible(self) -> float:
         """The weight below which a feature can go. CRFsuite's L1 penalty has already made that choice."""
-        return 0.0 if self.name == "crfsuite" else 0.1
+        return 0.0 if self.name == "crfsuite" else 0.15
 
     def train(self, examples: Examples, threads: int | None = None) -> Crf:
         if self.name == "crfsuite":

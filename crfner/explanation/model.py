@@ -51,7 +51,7 @@ def strongest(model: Recognizer, type_name: str, top: int = 10) -> str:
     sections = []
     for role, title in _ROLE_TITLES.items():
         label = crf.scheme.label(ROLES.index(role), model.types.index(type_name))
-        advantage = crf.weights[:, label] - crf.weights[:, 0]
+        advantage = crf.unit * (crf.weights[:, label] - crf.weights[:, 0])
         best = [(row, advantage[row]) for row in np.argsort(-advantage)[:top].tolist() if advantage[row] > 0]
         heading = printable(f"{title} a mention of {type_name} ({role}, against O)")
         sections.append("\n".join([heading, *weighted_lines(model, index, best)]))

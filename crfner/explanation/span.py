@@ -74,7 +74,7 @@ def _unit_reasons(
     crf, units, lines = model.labeller.crfs[0], reading.units, []
     names = crf.scheme.names(model.types)
     for t, (used, label) in enumerate(zip(features, _labels(model, len(features), kind), strict=True), first):
-        advantage = crf.weights[used, label] - crf.weights[used, 0]
+        advantage = crf.unit * (crf.weights[used, label] - crf.weights[used, 0])
         unit = text[units.starts[t] : units.ends[t]]
         lines.append(printable(f"{unit} as {names[label]} against O: {advantage.sum():+.2f}"))
         lines += weighted_lines(model, model.labeller.index, _heaviest(used, advantage, top))

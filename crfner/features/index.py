@@ -12,8 +12,8 @@ from functools import cached_property
 import numpy as np
 
 from crfner.archive import State
-from crfner.features.table import build_table, look_up, mix
-from crfner.jit import kernel
+from crfner.features.table import build_table, find, look_up, mix
+from crfner.jit import kernel, routine
 from crfner.sentences import REACH
 
 Columns = Mapping[str, np.ndarray]  # integers, one for each unit
@@ -59,8 +59,7 @@ class Templates:
         """The columns as one matrix, with room to look past either end."""
         length = len(columns[self.columns[0]])
         matrix = np.zeros((len(self.columns), length + 4 * REACH), np.int32)
-        for row, name in zip(matrix, self.columns, strict=True):
-            row[REACH : REACH + length] = columns[name]
+        matrix[:, REACH : REACH + length] = [columns[name] for name in self.columns]
         return matrix
 
 
@@ -131,16 +130,13 @@ class FeatureIndex:
 def _grams(
     matrix: np.ndarray, shapes: np.ndarray, shape: int, min_count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    keys = np.empty(matrix.shape[1] - 2 * REACH, np.int64)
-    _keys(matrix, shapes, shape, 0, keys)
+    keys = _shape_keys(matrix, shapes, shape)
     distinct, counts = np.unique(keys, return_counts=True)
     if shapes[shape, 2, 0] >= 0:  # a gram of three parts that occurs once is not worth its row
         min_count = max(min_count, 2)
     distinct = distinct[counts >= min_count]
-    numbers = np.empty(len(keys), np.int32)
-    look_up(build_table(distinct), keys, numbers)
     example = np.zeros(len(distinct) + 1, np.int64)
-    example[numbers] = np.arange(len(keys))
+    example[look_up(build_table(distinct), keys)] = np.arange(len(keys))
     grams = np.zeros((len(distinct), 1 + MOST_PARTS), np.int32)
     grams[:, 0] = shape
     for part, (column, offset) in enumerate(shapes[shape]):
@@ -150,8 +146,16 @@ def _grams(
 
 
 @kernel
-def _keys(matrix: np.ndarray, shapes: np.ndarray, shape: int, first: int, keys: np.ndarray) -> None:
-    keys[:] = shape << 32
+def _shape_keys(matrix: np.ndarray, shapes: np.ndarray, shape: int) -> np.ndarray:
+    keys = np.empty(matrix.shape[1] - 2 * REACH, np.int64)
+    _write_keys(matrix, shapes, shape, 0, keys)
+    return keys
+
+
+@routine
+def _write_keys(matrix: np.ndarray, shapes: np.ndarray, shape: int, first: int, keys: np.ndarray) -> None:
+    for i in range(len(keys)):
+        keys[i] = shape << 32
     for part in range(MOST_PARTS):
         column, offset = shapes[shape, part, 0], shapes[shape, part, 1]
         if column >= 0:
@@ -178,15 +182,31 @@ def _features(
 ) -> np.ndarray:
     length = matrix.shape[1] - 4 * REACH
     features = np.empty((length, len(uses)), np.int32)
-    keys, grams = np.empty(_TILE + 2 * REACH, np.int64), np.empty(_TILE + 2 * REACH, np.uint32)
+    keys = np.empty(_TILE + 2 * REACH, np.int64)
     for first in range(0, length, _TILE):
         tile = features[first : first + _TILE]
-        for shape in range(len(shapes)):
-            _keys(matrix, shapes, shape, first, keys[: len(tile) + 2 * REACH])
-            look_up(table, keys[: len(tile) + 2 * REACH], grams)
-            for k in range(len(uses)):
-                if uses[k, 0] == shape:
-                    rank, shifted = np.uint64(uses[k, 1]), grams[REACH + uses[k, 2] :]
-                    for i in range(len(tile)):
-                        tile[i, k] = rows[shifted[i], rank]
+        _fill(tile, first, keys[: len(tile) + 2 * REACH], matrix, shapes, uses, table, rows)
     return features
+
+
+@routine
+def _fill(
+    tile: np.ndarray,
+    first: int,
+    keys: np.ndarray,
+    matrix: np.ndarray,
+    shapes: np.ndarray,
+    uses: np.ndarray,
+    table: np.ndarray,
+    rows: np.ndarray,
+) -> None:
+    for shape in range(len(shapes)):
+        _write_keys(matrix, shapes, shape, first, keys)
+        grams = keys  # each key gives way to its gram's number
+        for i in range(len(keys)):
+            grams[i] = find(table, keys[i])
+        for k in range(len(uses)):
+            if uses[k, 0] == shape:
+                rank, shifted = np.uint64(uses[k, 1]), grams[REACH + uses[k, 2] :]
+                for i in range(len(tile)):
+                    tile[i, k] = rows[np.uint64(shifted[i]), rank]

@@ -26,7 +26,9 @@ GRADES = {
     "cover_before": (0.05, 0.2, 0.5, 0.8, 0.95),
     "cover_after": (0.05, 0.2, 0.5, 0.8, 0.95),
 }
-_LIMITS = {name: np.array(limits, float) for name, limits in GRADES.items()}
+_LIMITS = np.array(
+    [(*limits, *[np.inf] * (len(GRADES["length"]) - len(limits))) for limits in GRADES.values()]
+)
 
 MARKS = ("bracket", "comma", "and", "plus")  # a bit for each that a span holds
 _OPENERS, _CLOSERS, _COMMAS, _ANDS = (tuple(map(ord, group)) for group in ("([《", ")]》", ",;:", "、及和与"))
@@ -50,7 +52,18 @@ def span_columns(reading: Reading, candidates: Candidates, counts: np.ndarray, k
         **_named("cover cover_before cover_after", _cover(spans, probability, len(text["plain"]))),
         "share": _share(spans, notes, probability, kinds),
     }
-    return columns | {name: limits.searchsorted(columns[name], "right") for name, limits in _LIMITS.items()}
+    grades = _grade(np.array([columns[name] for name in GRADES], float), _LIMITS)
+    return columns | dict(zip(GRADES, grades, strict=True))
+
+
+@kernel
+def _grade(quantities: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    grades = np.zeros(quantities.shape, np.int32)
+    for row in range(len(quantities)):
+        for limit in limits[row]:
+            for i in range(quantities.shape[1]):
+                grades[row, i] += quantities[row, i] >= limit
+    return grades
 
 
 def _named(names: str, rows: np.ndarray) -> Columns:

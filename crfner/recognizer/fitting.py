@@ -24,6 +24,7 @@ from crfner.recognizer.reader import Reading
 from crfner.recognizer.reranker import Reranker
 
 SCHEDULE = Schedule(rate=0.24, dropout=0.25, margin=2, tolerance=0.1)
+FAST_CONFIDENCE = 0.55  # the margin makes a CRF too sure; scaling changes its scores, not its best path
 LEAST_SPANS_TO_RERANK = 300  # with fewer, the folds are too small to learn from
 
 
@@ -58,7 +59,9 @@ def fit(corpus: Corpus, reading: Reading, settings: Settings) -> Fit:
             yield Examples(scheme, features, index.size, labels, reading.units.sentences)
 
     if not reranks:
-        labeller = Labeller(index, [trainer.train(layer) for layer in examples()]).pruned(trainer.negligible)
+        gain = FAST_CONFIDENCE if settings.trainer == "fast" else 1.0
+        crfs = [trainer.train(layer).scaled(gain) for layer in examples()]
+        labeller = Labeller(index, crfs).pruned(gain * trainer.negligible)
         return Fit(labeller, None, may_hold, mentions, unrepresented)
 
     trained = [trainer.train_in_folds(layer, corpus.folds, propose) for layer in examples()]

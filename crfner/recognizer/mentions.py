@@ -40,9 +40,7 @@ class Mentions:
 
     def numbers(self, codes: np.ndarray, spans: np.ndarray) -> np.ndarray:
         """The row in `counts` of each span's string."""
-        numbers = np.empty(len(spans), np.int32)
-        look_up(self._table, string_keys(lower_latin(codes), spans), numbers)
-        return numbers
+        return look_up(self._table, string_keys(lower_latin(codes), spans))
 
     def holds(self, codes: np.ndarray) -> bool:
         return bool(self.numbers(codes, np.array([[0, len(codes), 0]]))[0])

@@ -1,6 +1,8 @@
 """A trained recogniser: tagging, and the model file."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from itertools import pairwise, repeat
@@ -65,15 +67,14 @@ class Recognizer:
             raise CrfnerError("tag_many takes a list of texts. For one text, call tag.")
         if min_score is not None and not 0 <= min_score <= 1:
             raise CrfnerError("min_score is a probability: give a number from 0 to 1.")
-        found: list[list[Entity]] = []
-        for batch in batches(texts):
-            for piece, entities in zip(batch, self._tag_batch(batch, min_score or 0), strict=True):
-                if piece.offset:
-                    found[-1] += [
-                        e._replace(start=e.start + piece.offset, end=e.end + piece.offset) for e in entities
-                    ]
-                else:
-                    found.append(entities)
+        texts = list(texts)
+        found: list[list[Entity]] = [[] for _ in texts]
+        with _collector_paused():
+            for batch in batches(texts):
+                for piece, entities in zip(batch, self._tag_batch(batch, min_score or 0), strict=True):
+                    found[piece.note] += entities
+        if self.settings.classical:
+            return list(map(self._coordination.read, texts, found))
         return found
 
     def tag_frame(self, frame: "pd.DataFrame", column: Any, min_score: float | None = None) -> "pd.DataFrame":
@@ -130,7 +131,9 @@ class Recognizer:
         starts, ends, kinds, scores = starts[sure], ends[sure], kinds[sure], scores[sure]
 
         bounds = starts.searchsorted(layout.note_starts)
-        note_start = layout.note_starts[:-1].repeat(bounds[1:] - bounds[:-1])
+        note_start = (layout.note_starts[:-1] - [piece.offset for piece in batch]).repeat(
+            bounds[1:] - bounds[:-1]
+        )
         fields = zip(
             (starts - note_start).tolist(),
             (ends - note_start).tolist(),
@@ -142,10 +145,7 @@ class Recognizer:
             repeat(None),
         )
         entities = list(map(_new_entity, fields))
-        found = [entities[first:stop] for first, stop in pairwise(bounds.tolist())]
-        if self.settings.classical:
-            return [self._coordination.read(piece.text, its) for piece, its in zip(batch, found, strict=True)]
-        return found
+        return [entities[first:stop] for first, stop in pairwise(bounds.tolist())]
 
     @cached_property
     def _coordination(self) -> Coordination:
@@ -202,6 +202,19 @@ class Recognizer:
 
     def __repr__(self) -> str:
         return f"<Recognizer {self.settings.preset}: {', '.join(self.types)}>"
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Entities hold no cycles, yet making thousands sets off full collections, which slow tagging by half."""
+    if not gc.isenabled():  # by the user, or by another thread that will turn it on again
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def load(path: StrPath) -> Recognizer:

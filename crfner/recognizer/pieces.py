@@ -7,7 +7,7 @@ from crfner.errors import CrfnerError
 from crfner.limits import MAX_DOCUMENT_CHARACTERS
 
 LONGEST_PIECE = 30_000  # characters
-BATCH = 8_000  # characters; the arrays of such a batch fit the processor's cache
+BATCH = 16_000  # characters; the arrays of such a batch fit the processor's cache
 _PAUSES = ["。", "\n", "；;！!？?", "，, "]  # where to cut, best first
 
 

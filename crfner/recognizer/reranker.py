@@ -53,7 +53,10 @@ class Reranker:
     @classmethod
     def from_state(cls, state: State) -> "Reranker":
         reranker = cls(
-            FeatureIndex.from_state(state["index"]), state["weights"], state["slopes"], state["threshold"]
+            FeatureIndex.from_state(state["index"]),
+            state["weights"],
+            state["slopes"],
+            float(state["threshold"]),
         )
         if reranker.weights.shape != (reranker.index.size,):
             raise ValueError("the reranker's weights do not fit its features")

@@ -1,5 +1,6 @@
 """Open-domain segmenters: jieba, which stands in for the paper's Stanford segmenter, and its Rust port."""
 
+import re
 from collections.abc import Collection
 from functools import cache
 from itertools import chain
@@ -8,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from crfner.jit import kernel
-from crfner.sentences import NOTE_BREAK
+from crfner.sentences import NOTE_BREAK, PAD
 from crfner.text import to_codes, to_text
 
 _SURROGATES = 0xD800 >> 11
+_FEW_SENTENCES = re.compile(rf"(?s).{{1,400}}[^{chr(PAD)}]*")
 
 
 def jieba_starts(codes: np.ndarray) -> np.ndarray:
@@ -25,8 +27,12 @@ def rjieba_starts(codes: np.ndarray, once: bool = False) -> np.ndarray:
 
 def rjieba_words(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Word starts, and for each character its word's part of speech. Only dictionary words are joined."""
-    tagged = _rjieba().tag(_valid_text(codes), False)
-    return _read_tagged(to_codes(chr(NOTE_BREAK).join([*chain.from_iterable(tagged), ""])), len(codes))
+    tag, join = _rjieba().tag, chr(NOTE_BREAK).join
+    # A few sentences a call: then the tuples of one call reuse the memory of the last.
+    fields = [
+        join(chain.from_iterable(tag(part, False))) for part in _FEW_SENTENCES.findall(_valid_text(codes))
+    ]
+    return _read_tagged(to_codes(join([*fields, ""])), len(codes))
 
 
 @kernel

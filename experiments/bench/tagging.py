@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
+from statistics import median
 
 from experiments.bench.measure import at_least, at_most, crfner_command, table, time_call, time_process
 from experiments.bench.workbench import PRESETS, Workbench
 
 SHORT, LONG = 20, 100_000  # characters
-FILE_COPIES = 40  # enough for start-up not to decide the comparison of jobs
+LEAST_ROUNDS = 3
+FILE_COPIES = 100  # enough for start-up not to decide the comparison of jobs
 PHRASE = "患者因胸痛3天入院，既往有高血压病史。"
 
 
@@ -21,10 +23,14 @@ def tagging(bench: Workbench) -> str:
         model.tag(PHRASE)  # loads the kernels
 
     def row(case: str, texts: list[str], together: bool = False, targets: tuple = (None, None)) -> list[str]:
-        speeds = {}
-        for system, model in models.items():
-            work = partial(model.tag_many, texts) if together else partial(_one_by_one, model.tag, texts)
-            speeds[system] = sum(map(len, texts)) / time_call(work, bench.repeats)
+        work = [
+            partial(model.tag_many, texts) if together else partial(_one_by_one, model.tag, texts)
+            for model in models.values()
+        ]
+        # The systems take turns, since a machine's speed drifts.
+        rounds = [[time_call(each, 1) for each in work] for _ in range(max(bench.repeats, LEAST_ROUNDS))]
+        seconds = dict(zip(models, map(median, zip(*rounds, strict=True)), strict=True))
+        speeds = {system: sum(map(len, texts)) / seconds[system] for system in models}
         cells = [case, f"{speeds['lbfgs']:,.0f}"]
         for preset, target in zip(PRESETS, targets, strict=True):
             cells += [

@@ -1,3 +1,4 @@
+import gc
 import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -94,3 +95,15 @@ def test_segment_command(run, paper_model, tmp_path):
     assert run("segment", tmp_path / "m", "--text", "患者无胸痛").stdout == "患者 无 胸痛\n"
     lines = run("segment", tmp_path / "m", "--json", stdin="无 胸痛\n发热\n".encode()).stdout.splitlines()
     assert [json.loads(line)["words"] for line in lines] == [["无", " ", "胸痛"], ["发热"]]
+
+
+def test_the_garbage_collector_is_left_as_it_was(model):
+    with pytest.raises(crfner.CrfnerError):
+        model.tag_many([NOTE, None])
+    assert gc.isenabled()
+    gc.disable()
+    try:
+        model.tag(NOTE)
+        assert not gc.isenabled()
+    finally:
+        gc.enable()
