@@ -16,8 +16,7 @@ def best_labels(
     lattice = make_lattice(sentences, weights.shape[1])
     for s in range(len(sentences)):
         first, stop = sentences[s, 0], sentences[s, 1]
-        score_labels(weights, features[first:stop], unit, lattice.scores)
-        viterbi(chain, lattice, labels[first:stop])
+        viterbi(chain, weights, features[first:stop], unit, lattice, labels[first:stop])
     return labels
 
 
@@ -32,8 +31,7 @@ def best_spans(
     for s in range(len(sentences)):
         first, stop = sentences[s, 0], sentences[s, 1]
         path = labels[first:stop]
-        score_labels(weights, features[first:stop], unit, lattice.scores)
-        viterbi(chain, lattice, path)
+        viterbi(chain, weights, features[first:stop], unit, lattice, path)
         if not path.any():
             continue
         forward_backward(chain, lattice, len(path))

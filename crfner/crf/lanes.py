@@ -27,7 +27,7 @@ _MATRIX = types.Array(types.float32, 2, "C")
 def zeros(rows: int, columns: int, dtype: type = np.float32) -> np.ndarray:
     """A matrix padded to whole blocks, none of which straddles two cache lines."""
     width = -(-columns // LANES) * LANES
-    memory = np.zeros(rows * width + _CACHE_LINE, dtype)
+    memory: np.ndarray = np.zeros(rows * width + _CACHE_LINE, dtype)
     skip = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
     return memory[skip : skip + rows * width].reshape(rows, width)
 
@@ -142,15 +142,17 @@ def exp(context: Any, builder: Any, x: Any) -> Any:
     return builder.fmul(series, builder.bitcast(builder.shl(biased, _INTEGERS([23] * LANES)), _VECTOR))
 
 
-def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
+def _define_operator(symbol: Callable[..., Any], instruction: str, flags: tuple[str, ...] = ()) -> None:
+    def emit(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+        return getattr(builder, instruction)(*operands, flags=flags)
+
     type_callable(symbol)(lambda context: lambda a, b: _lanes if a == b == _lanes else None)
-    lower_builtin(symbol, _lanes, _lanes)(
-        lambda _, builder, __, pair: getattr(builder, instruction)(*pair, flags=["contract"])
-    )
+    lower_builtin(symbol, _lanes, _lanes)(emit)
 
 
+# `a += b * c` may become one fused instruction. `+` rounds as plain float32 does, which Viterbi relies on.
+_define_operator(operator.iadd, "fadd", ("contract",))
+_define_operator(operator.mul, "fmul", ("contract",))
 _define_operator(operator.add, "fadd")
-_define_operator(operator.iadd, "fadd")
 _define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")

@@ -37,29 +37,30 @@ def make_lattice(sentences: np.ndarray, width: int) -> Lattice:
 
 @routine
 def score_labels(weights: np.ndarray, features: np.ndarray, gain: float, scores: np.ndarray) -> None:
-    # scores[t, y] = gain * Σ_k weights[features[t, k], y]
     for t in range(len(features)):
         for block in range(weights.shape[1] // LANES):
-            score = splat(0)
-            for k in range(features.shape[1]):
-                score += load(weights, features[t, k], block)
-            store(scores, t, block, score * splat(gain))
+            store(scores, t, block, _score(weights, features, gain, t, block))
 
 
 @routine
-def viterbi(chain: Chain, lattice: Lattice, path: np.ndarray) -> None:
-    """Write the best legal labels into `path`."""
+def viterbi(
+    chain: Chain, weights: np.ndarray, features: np.ndarray, gain: float, lattice: Lattice, path: np.ndarray
+) -> None:
+    """Write the best legal labels into `path`. Scoring on the way hides its wait for memory."""
     scores, best = lattice.scores, lattice.alpha
     moves, sources, edges = chain.scores, chain.sources, chain.edges
     last = len(path) - 1
 
     # best[t, y] = scores[t, y] + max_x (best[t - 1, x] + moves[x, y])
-    for block in range(len(sources)):
-        forbidden = (splat(1) - load(edges, 0, block)) * splat(IMPOSSIBLE)
-        store(best, 0, block, load(scores, 0, block) + forbidden)
-    for t in range(1, last + 1):
+    for t in range(last + 1):
         for block in range(len(sources)):
-            store(best, t, block, _best_arrival(best, t - 1, moves, sources, block) + load(scores, t, block))
+            score = _score(weights, features, gain, t, block)
+            store(scores, t, block, score)
+            if t:
+                arrival = _best_arrival(best, t - 1, moves, sources, block)
+            else:
+                arrival = (splat(1) - load(edges, 0, block)) * splat(IMPOSSIBLE)
+            store(best, t, block, arrival + score)
 
     y, top = 0, -np.inf
     for x in range(best.shape[1]):
@@ -82,11 +83,7 @@ def forward_backward(chain: Chain, lattice: Lattice, length: int) -> None:
     The normaliser is folded into `potential` and `beta`. The probability of any run of labels is then
     alpha at its start, times the factors and potentials along it, times beta at its end.
     """
-    _exponentiate(lattice.scores, chain.edges, lattice.potential, length)
-    mass = _forward(chain.factors, chain.sources, lattice.potential, lattice.alpha, length)
-    _backward(
-        chain.factors_back, chain.targets, lattice.potential, lattice.beta, lattice.onward, length, mass
-    )
+    _backward(chain, lattice, length, mass=_forward(chain, lattice, length))
 
 
 @routine
@@ -99,31 +96,20 @@ def run_probability(chain: Chain, lattice: Lattice, path: np.ndarray, start: int
 
 
 @routine
-def _exponentiate(scores: np.ndarray, edges: np.ndarray, potential: np.ndarray, length: int) -> None:
-    blocks = scores.shape[1] // LANES
-    for t in range(length):
-        highest = load(scores, t, 0)
-        for block in range(1, blocks):
-            highest = maximum(highest, load(scores, t, block))
-        peak = splat(greatest(highest))
-        for block in range(blocks):
-            store(potential, t, block, exp(maximum(load(scores, t, block) - peak, splat(LOWEST_SCORE))))
-    for block in range(blocks):
-        store(potential, 0, block, load(potential, 0, block) * load(edges, 0, block))
-        store(potential, length - 1, block, load(potential, length - 1, block) * load(edges, 1, block))
-
-
-@routine
-def _forward(
-    factors: np.ndarray, sources: np.ndarray, potential: np.ndarray, alpha: np.ndarray, length: int
-) -> float:
+def _forward(chain: Chain, lattice: Lattice, length: int) -> float:
     # alpha[t, y] = potential[t, y] * Σ_x alpha[t - 1, x] * factors[x, y]
-    # potential[t] is first divided by the mass of alpha[t - 1], which keeps alpha in range.
+    # potential[t] is exp(scores[t]), less their peak and over the mass of alpha[t - 1] to keep it in range.
+    factors, sources, edges = chain.factors, chain.sources, chain.edges
+    scores, potential, alpha = lattice.scores, lattice.potential, lattice.alpha
     mass = np.float32(1)
     for t in range(length):
-        rescale, masses = splat(np.float32(1) / mass), splat(0)
+        peak, rescale, masses = _peak(scores, t), splat(np.float32(1) / mass), splat(0)
         for block in range(len(sources)):
-            scaled = load(potential, t, block) * rescale
+            scaled = exp(maximum(load(scores, t, block) - peak, splat(LOWEST_SCORE))) * rescale
+            if t == 0:
+                scaled = scaled * load(edges, 0, block)
+            if t == length - 1:
+                scaled = scaled * load(edges, 1, block)
             arrival = _spread(alpha, t - 1, factors, sources, block) if t else splat(1)
             store(potential, t, block, scaled)
             store(alpha, t, block, maximum(arrival * scaled, splat(LOWEST_ALPHA)))
@@ -133,16 +119,10 @@ def _forward(
 
 
 @routine
-def _backward(
-    factors_back: np.ndarray,
-    targets: np.ndarray,
-    potential: np.ndarray,
-    beta: np.ndarray,
-    onward: np.ndarray,
-    length: int,
-    mass: float,
-) -> None:
+def _backward(chain: Chain, lattice: Lattice, length: int, mass: float) -> None:
     # beta[t, x] = Σ_y factors[x, y] * potential[t + 1, y] * beta[t + 1, y]
+    factors_back, targets = chain.factors_back, chain.targets
+    potential, beta, onward = lattice.potential, lattice.beta, lattice.onward
     for t in range(length - 1, -1, -1):
         for block in range(len(targets)):
             ahead = (
@@ -150,6 +130,23 @@ def _backward(
             )
             store(beta, t, block, ahead)
             store(onward, t, block, ahead * load(potential, t, block))
+
+
+@step
+def _peak(scores: np.ndarray, t: int) -> Lanes:
+    highest = load(scores, t, 0)
+    for block in range(1, scores.shape[1] // LANES):
+        highest = maximum(highest, load(scores, t, block))
+    return splat(greatest(highest))
+
+
+@step
+def _score(weights: np.ndarray, features: np.ndarray, gain: float, t: int, block: int) -> Lanes:
+    """One block of gain * Σ_k weights[features[t, k]]."""
+    score = splat(0)
+    for k in range(features.shape[1]):
+        score += load(weights, features[t, k], block)
+    return score * splat(gain)
 
 
 # Both products keep four partial results, so that the processor need not wait for each to start the next.
