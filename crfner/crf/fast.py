@@ -7,6 +7,7 @@ updated in the order of the batch, so the model does not depend on the number of
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -25,6 +26,7 @@ DAMPING = 0.1  # added to the squared gradients, so that a first tiny gradient m
 CHAIN_RATE = 0.4  # each transition has its own sum of squares, so it would take longer steps than a row
 BATCH_GROWTH = 3  # a batch has this many units for each square root of the units seen so far
 UNITS_PER_THREAD = 600  # fewer do not repay waking a thread
+LONGEST_SENTENCE, PART_LENGTH = 1000, 100  # units
 NEGLIGIBLE = 0.005  # a unit with no larger gradient makes no update
 
 
@@ -38,7 +40,7 @@ class Schedule:
 
 def train(examples: Examples, schedule: Schedule, seed: int, team: Team) -> Crf:
     """Run passes until the loss levels off, then one more while the rate falls to zero."""
-    learner = _Learner(examples, schedule, seed, team)
+    learner = _Learner(examples._replace(sentences=_shortened(examples)), schedule, seed, team)
     previous = np.inf
     for _ in progress(range(MAX_PASSES), "Training", total=0, unit="pass"):
         loss = learner.run_pass(cooling=False)
@@ -50,6 +52,19 @@ def train(examples: Examples, schedule: Schedule, seed: int, team: Team) -> Crf:
     scheme = examples.scheme
     transitions = learner.chain.scores[: scheme.size, : scheme.size]
     return Crf(scheme, learner.weights, np.where(scheme.legal(), transitions, 0))
+
+
+def _shortened(examples: Examples) -> np.ndarray:
+    """The sentences, with very long ones cut between spans. In one batch they would make steps overshoot."""
+    may_start = examples.scheme.may_start()
+    parts = []
+    for start, end in examples.sentences.tolist():
+        if end - start > LONGEST_SENTENCE:
+            cuts = start + np.flatnonzero(may_start[examples.labels[start:end]])[::PART_LENGTH]
+            parts += pairwise([*cuts.tolist(), end])
+        else:
+            parts.append((start, end))
+    return np.array(parts, np.int64)
 
 
 class _Learner:
@@ -78,10 +93,10 @@ class _Learner:
 
     def _batches(self, offsets: np.ndarray) -> Iterator[tuple[int, int]]:
         """AdaGrad's steps shrink with the root of the data seen, so batches can safely grow with it."""
-        first, total = 0, len(offsets) - 1
-        while first < total:
+        first, count = 0, len(offsets) - 1
+        while first < count:
             stop = int(offsets.searchsorted(offsets[first] + 1 + int(BATCH_GROWTH * self.units_seen**0.5)))
-            stop = min(stop, total)
+            stop = min(stop, count)
             self.units_seen += int(offsets[stop] - offsets[first])
             yield first, stop
             first = stop

@@ -46,6 +46,8 @@ def train(
 
     `changes` sets any other field of `crfner.presets.Settings`, such as `features` or `unit`.
     """
+    if isinstance(documents, str | os.PathLike):
+        raise CrfnerError("train takes documents. Read the file or corpus first, with crfner.read.")
     segmentation = segmenter if isinstance(segmenter, Segmentation) else None
     named = "clinical" if segmentation or segmented else segmenter
     settings = choose(

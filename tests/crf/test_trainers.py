@@ -119,3 +119,16 @@ def test_crfsuite_leaves_no_temporary_file(toy_examples, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     crfsuite.train(toy_examples)
     assert not list(tmp_path.iterdir())
+
+
+def test_text_without_sentence_ends_trains_as_well(toy_examples):
+    features, labels = np.tile(toy_examples.features, (10, 8)), np.tile(toy_examples.labels, 10)
+    features += np.arange(24, dtype=np.int32) // 3 * 30  # eight templates that agree: the worst case
+    ends = np.arange(0, len(labels) + 1, 12)
+    sentences, whole = np.column_stack([ends[:-1], ends[1:]]), np.array([[0, len(labels)]])
+    right = []
+    for division in (sentences, whole):
+        examples = toy_examples._replace(features=features, labels=labels, rows=240, sentences=division)
+        crf = Trainer("fast", SCHEDULE, 0).train(examples)
+        right.append((crf.best_labels(features, sentences) == labels).mean())
+    assert right[1] > right[0] - 0.02

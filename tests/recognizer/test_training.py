@@ -133,3 +133,8 @@ def test_a_bad_output_is_refused_before_training(run, notes, tmp_path, output):
 @pytest.mark.parametrize(("preset", "floor"), [("paper", 80.9), ("accurate", 83.5)])
 def test_ccks2019_reaches_its_target(real_data, preset, floor):
     assert evaluate(crfner.train(crfner.read("ccks2019"), preset), crfner.read("ccks2019:test")).f1 >= floor
+
+
+def test_a_path_in_place_of_documents_is_named():
+    with pytest.raises(crfner.CrfnerError, match=r"crfner\.read"):
+        crfner.train("sample")
