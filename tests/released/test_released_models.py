@@ -1,0 +1,30 @@
+"""Files that a release wrote must open in every later one. Add to these fixtures; never regenerate them.
+
+The recognisers learnt from the bundled samples (model-written and model-labelled) and bundled lexicons.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import crfner
+from crfner import normalize
+
+FOLDER = Path(__file__).parent / "version1"
+EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("preset", ["accurate", "paper", "tcm"])
+def test_a_version_1_recognizer_tags_as_it_did(preset):
+    model = crfner.load(FOLDER / f"{preset}.crfner")
+    for text, expected in EXPECTED[preset].items():
+        found = model.tag(text)
+        assert [[e.start, e.end, e.type, e.assertion, *e.readings] for e in found] == expected["entities"]
+        assert [e.score for e in found] == pytest.approx(expected["scores"], abs=1e-3)
+
+
+def test_a_version_1_normalizer_answers_as_it_did():
+    matches = normalize.load(FOLDER / "normalizer.crfner").apply(list(EXPECTED["normalizer"]))
+    found = {match.mention: [[term.name, *term.codes] for term in match.terms] for match in matches}
+    assert found == EXPECTED["normalizer"]
