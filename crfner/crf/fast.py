@@ -57,7 +57,7 @@ def train(examples: Examples, schedule: Schedule, seed: int, team: Team) -> Crf:
 def _shortened(examples: Examples) -> np.ndarray:
     """The sentences, with very long ones cut between spans. In one batch they would make steps overshoot."""
     may_start = examples.scheme.may_start()
-    parts = []
+    parts: list[tuple[int, int]] = []
     for start, end in examples.sentences.tolist():
         if end - start > LONGEST_SENTENCE:
             cuts = start + np.flatnonzero(may_start[examples.labels[start:end]])[::PART_LENGTH]

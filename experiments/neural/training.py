@@ -53,7 +53,7 @@ def _fit(
     examples = [example for document in train for example in tagger.examples(document)]
     learner = tagger.network
     averaged = AveragedModel(learner, multi_avg_fn=get_ema_multi_avg_fn(settings.averaging))
-    tagger.network = averaged.module  # type: ignore[assignment]
+    tagger.network = averaged.module  # type: ignore[assignment, unused-ignore]
     optimizer = torch.optim.Adam(learner.parameters(), settings.learning_rate, fused=True)
     shuffler = random.Random(settings.seed)
     best: dict[str, Any] = {"dev_f1": -1.0}
