@@ -42,7 +42,7 @@ def fit(corpus: Corpus, reading: Reading, settings: Settings) -> Fit:
     priority = [corpus.types.index(name) for name in settings.priority]
     layers = nesting.layers(spans, kinds, settings.nesting, priority)
     unrepresented = _count_unrepresented(len(corpus.gold), layers)
-    may_hold = nesting.seen_holding(spans, kinds) & (len(layers) > 1)
+    may_hold = nesting.seen_holding(spans, kinds) if len(layers) > 1 else np.zeros((kinds, kinds), bool)
 
     layout, folds = corpus.layout, corpus.character_folds()
     mentions, elsewhere = Mentions.in_folds(layout.codes, layout.characters.align(corpus.gold), kinds, folds)
